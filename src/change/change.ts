@@ -4,7 +4,7 @@ import { cannotStart, usageError } from "../support/errors.ts";
 import { isWithin, pathInside } from "../support/paths.ts";
 import { nameSome } from "../support/text.ts";
 import { changedFiles } from "./diff.ts";
-import { SUBMODULE_MODE, type TreeEntry } from "./file-tree.ts";
+import { SUBMODULE_MODE, type TreeEdits, type TreeEntry } from "./file-tree.ts";
 import type { ChangeInput } from "./input.ts";
 import type { ObjectStore } from "./object-store.ts";
 import { mainRemoteOf, type Repository } from "./repository.ts";
@@ -16,9 +16,10 @@ const MAX_COMMITS_LISTED = 250;
 
 /** A snapshot, with the means to read its two trees. Every stage after the capture reads only this. */
 export class Change {
-  readonly head = once(() => this.store.tree(this.snapshot.headTree));
-  readonly base = once(async () =>
-    (await this.head()).edited(editsTowards("base", this.snapshot.files), this.snapshot.baseTree),
+  /** Base is the one that is listed, because it is always committed, and so what is cached about it stays true. */
+  readonly base = once(() => this.store.tree(this.snapshot.baseTree));
+  readonly head = once(async () =>
+    (await this.base()).edited(editsToHead(this.snapshot.files), this.snapshot.headTree),
   );
 
   constructor(
@@ -27,12 +28,10 @@ export class Change {
   ) {}
 }
 
-/** The edits that turn one end of these changes into the other. */
-export function editsTowards(end: "base" | "head", files: ChangedFile[]): Map<string, TreeEntry | undefined> {
+function editsToHead(files: ChangedFile[]): TreeEdits {
   const edits = new Map<string, TreeEntry | undefined>();
-  for (const { base, head } of files)
-    for (const version of [base, head]) if (version) edits.set(version.path, undefined);
-  for (const { [end]: version } of files) if (version) edits.set(version.path, version);
+  for (const { base } of files) if (base) edits.set(base.path, undefined);
+  for (const { head } of files) if (head) edits.set(head.path, head);
   return edits;
 }
 
@@ -61,7 +60,7 @@ export async function pinChange(
   if (input.kind === "file") {
     const chosen = repositoryPathOf(store.repository, input.value ?? "");
     const files = (await changedFiles(store, baseTree, headTree)).filter((file) => isWithin(chosen, file.path));
-    headTree = await store.editTree(baseTree, editsTowards("head", files));
+    headTree = await store.editTree(baseTree, editsToHead(files));
   }
   if (baseTree === headTree && !allowEmpty) throw emptyChange(revisions.description);
   return new Change(store, {

@@ -1,4 +1,4 @@
-import { createHash, randomUUID } from "node:crypto";
+import { createHash } from "node:crypto";
 import fs from "node:fs";
 import path from "node:path";
 import { temporaryFolder } from "../support/cache.ts";
@@ -6,8 +6,9 @@ import { remember } from "../support/collections.ts";
 import { readBytes, writeFile } from "../support/files.ts";
 import { withSlashes } from "../support/paths.ts";
 import { BlobReader } from "./blob-reader.ts";
-import { FileTree, type TreeEntry } from "./file-tree.ts";
+import { FileTree, type TreeEdits } from "./file-tree.ts";
 import { Git } from "./git.ts";
+import { Listing } from "./listing.ts";
 import type { Repository } from "./repository.ts";
 
 /**
@@ -42,7 +43,13 @@ export class ObjectStore implements AsyncDisposable {
       GIT_CONFIG_PARAMETERS: "",
       GIT_CONFIG_COUNT: "0",
     };
-    const settings = [`core.attributesFile=${none}`, `core.excludesFile=${none}`, "core.compression=1"];
+    const settings = [
+      `core.attributesFile=${none}`,
+      `core.excludesFile=${none}`,
+      "core.compression=1",
+      "core.fsync=none",
+      "fastimport.unpackLimit=0",
+    ];
     this.git = new Git(this.folder, { ...noSettings, GIT_ATTR_NOSYSTEM: "1", GIT_DIR: this.folder }, settings);
   }
 
@@ -94,24 +101,24 @@ export class ObjectStore implements AsyncDisposable {
   }
 
   tree(id: string): Promise<FileTree> {
-    return remember(this.#trees, id, async () => {
-      const entries = new Map<string, TreeEntry>();
-      for (const line of await this.git.fields(["ls-tree", "-r", "-z", id])) {
-        const tab = line.indexOf("\t");
-        entries.set(line.slice(tab + 1), { mode: line.slice(0, 6), id: line.slice(line.indexOf(" ", 7) + 1, tab) });
-      }
-      return new FileTree(this, entries, id);
-    });
+    const list = async () => new FileTree(this, new Listing(id, await this.git.bytes(["ls-tree", "-r", "-z", id])));
+    return remember(this.#trees, id, list);
   }
 
-  /** The id of the tree that these edits make of another. An undefined entry deletes. */
-  async editTree(treeId: string, edits: ReadonlyMap<string, TreeEntry | undefined>): Promise<string> {
+  /** The id of the tree that these edits make of another. `fast-import` reads only the folders that they touch. */
+  async editTree(treeId: string, edits: TreeEdits): Promise<string> {
     if (edits.size === 0) return treeId;
-    const git = this.git.with({ GIT_INDEX_FILE: path.join(this.folder, `index-${randomUUID()}`) });
-    const lines = [...edits].map(([file, entry]) => `${entry?.mode ?? 0} ${entry?.id ?? this.emptyTree}\t${file}\0`);
-    await git.text(["read-tree", treeId]);
-    await git.text(["update-index", "--replace", "-z", "--index-info"], { input: lines.join("") });
-    return git.text(["write-tree", "--missing-ok"]);
+    const quote = (file: string) => `"${file.replace(/["\\]/g, "\\$&").replaceAll("\n", "\\n")}"`;
+    const script = [
+      "commit refs/heads/edited\ncommitter <> 0 +0000\ndata 0",
+      ...(treeId === this.emptyTree ? [] : [`M 040000 ${treeId} ""`]),
+      // Deletions come first, since a file may give way to a folder of its name.
+      ...[...edits].flatMap(([file, entry]) => (entry ? [] : `D ${quote(file)}`)),
+      ...[...edits].flatMap(([file, entry]) => (entry ? `M ${entry.mode} ${entry.id} ${quote(file)}` : [])),
+      'ls ""\n\nreset refs/heads/edited\n',
+    ];
+    const answer = await this.git.text(["fast-import", "--quiet"], { input: script.join("\n") });
+    return answer.match(/ tree (\w+)/)?.[1] ?? this.emptyTree;
   }
 
   async #closeReader(): Promise<void> {

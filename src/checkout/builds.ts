@@ -1,7 +1,7 @@
 import { dependenciesOf, type Package } from "../source/packages.ts";
 import type { SourceTree } from "../source/source-tree.ts";
 import { isDefined, unique } from "../support/collections.ts";
-import { folderOf, foldersUpFrom, joinPath, nameOf } from "../support/paths.ts";
+import { joinPath, nameOf } from "../support/paths.ts";
 import { type Step, withoutRepeats } from "./steps.ts";
 
 export interface BuildPlan {
@@ -55,10 +55,7 @@ export function planBuildsForApp(source: SourceTree, folder: string): Step[] {
 }
 
 async function mayRedirect({ files, packages }: SourceTree, cwd: string): Promise<boolean> {
-  const folders = foldersUpFrom(cwd);
-  const configs = files
-    .paths()
-    .filter((file) => /^(vite|vitest|jest)\./.test(nameOf(file)) && folders.includes(folderOf(file)));
+  const configs = files.filesAbove(cwd).filter((file) => /^(vite|vitest|jest)\./.test(nameOf(file)));
   const texts = await Promise.all(configs.map((file) => files.text(file)));
   const manifest = packages.at(cwd)?.manifest;
   return REDIRECTS.test(JSON.stringify([texts, manifest?.jest, manifest?.scripts?.test]));
@@ -69,7 +66,7 @@ function hasUntrackedEntry({ files }: SourceTree, { folder, manifest }: Package)
     JSON.stringify([manifest.main, manifest.module, manifest.exports, manifest.bin]).match(/[\w./-]+\.[cm]?js(?=")/g) ??
     [];
   const isExtensionless = manifest.main !== undefined && /^(\.\/)?(dist|lib|build|out)(\/|$)/.test(manifest.main);
-  const hasOutput = (entry: string) => files.paths().some((file) => file.startsWith(joinPath(folder, entry)));
+  const hasOutput = (entry: string) => files.anyStartsWith(joinPath(folder, entry));
   return (
     entries.some((entry) => !files.has(joinPath(folder, entry))) || (isExtensionless && !hasOutput(manifest.main ?? ""))
   );

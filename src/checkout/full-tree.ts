@@ -1,7 +1,6 @@
 import path from "node:path";
 import { type FileTree, SUBMODULE_MODE, type TreeEntry } from "../change/file-tree.ts";
 import { readBytes, readText, statOf } from "../support/files.ts";
-import { nameOf } from "../support/paths.ts";
 
 // A tree can point at content that it does not hold. Each function here fills what the machine has, and names the rest.
 
@@ -20,9 +19,9 @@ export async function fillTree(tree: FileTree): Promise<FilledTree> {
 
 /** For a partial clone. It reads every object's header, so it is worth doing only once a checkout has failed. */
 export async function withoutMissingBlobs(tree: FileTree): Promise<FilledTree> {
-  const files = [...tree.entries].filter(([, { mode }]) => mode !== SUBMODULE_MODE);
-  const missing = await tree.store.missingAmong(files.map(([, { id }]) => id));
-  const unfilled = files.filter(([, { id }]) => missing.has(id)).map(([file]) => file);
+  const files = tree.paths().filter((file) => tree.entry(file)?.mode !== SUBMODULE_MODE);
+  const missing = await tree.store.missingAmong(files.flatMap((file) => tree.blobId(file) ?? []));
+  const unfilled = files.filter((file) => missing.has(tree.blobId(file) ?? ""));
   return { tree: tree.edited(new Map(unfilled.map((file) => [file, undefined]))), unfilled };
 }
 
@@ -30,8 +29,8 @@ async function fillSubmodules(tree: FileTree, prefix: string, gitFolders: string
   const { store } = tree;
   const edits = new Map<string, TreeEntry | undefined>();
   const unfilled: string[] = [];
-  for (const [folder, { mode, id }] of tree.entries) {
-    if (mode !== SUBMODULE_MODE) continue;
+  for (const folder of tree.submodules()) {
+    const id = tree.blobId(folder) ?? "";
     const checkout = path.join(store.repository.root, prefix, folder);
     const pointer = readText(path.join(checkout, ".git"))?.match(/^gitdir: (.*)/)?.[1] ?? ".git";
     const homes = [
@@ -46,19 +45,14 @@ async function fillSubmodules(tree: FileTree, prefix: string, gitFolders: string
     }
     const inner = await fillSubmodules(await store.tree(id), `${prefix}${folder}/`, found);
     edits.set(folder, undefined);
-    for (const [file, entry] of inner.tree.entries) edits.set(`${folder}/${file}`, entry);
+    for (const [file, entry] of inner.tree.pick(inner.tree.paths())) edits.set(`${folder}/${file}`, entry);
     unfilled.push(...inner.unfilled);
   }
   return { tree: tree.edited(edits), unfilled };
 }
 
 async function fillLargeFiles(tree: FileTree): Promise<FilledTree> {
-  const attributes = await Promise.all(
-    tree
-      .paths()
-      .filter((file) => nameOf(file) === ".gitattributes")
-      .map((file) => tree.text(file)),
-  );
+  const attributes = await Promise.all(tree.named(".gitattributes").map((file) => tree.text(file)));
   if (!attributes.some((text) => text?.includes("filter=lfs"))) return { tree, unfilled: [] };
   const { store } = tree;
   const { commonFolder, git } = store.repository;

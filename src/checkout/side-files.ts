@@ -4,9 +4,9 @@ import type { FileTree } from "../change/file-tree.ts";
 import type { Git } from "../change/git.ts";
 import type { ObjectStore } from "../change/object-store.ts";
 import type { SideFolders } from "../executor/executor.ts";
+import { allFinished } from "../support/collections.ts";
 import { keyOf } from "../support/digest.ts";
 import { readText, remove, statOf, writeFile } from "../support/files.ts";
-import { folderOf, nameOf } from "../support/paths.ts";
 import { SideFailure } from "./side-failure.ts";
 
 type Kept = string[] | "everything";
@@ -47,12 +47,7 @@ export class SideFiles implements SideFolders {
    */
   async reset(tree: FileTree, kept: Kept, repair: () => Promise<FileTree>): Promise<void> {
     // Git would not rewrite a file whose line endings changed only through an attribute.
-    const attributes = keyOf(
-      tree
-        .paths()
-        .filter((file) => nameOf(file) === ".gitattributes")
-        .map((file) => [file, tree.blobId(file)]),
-    );
+    const attributes = keyOf(tree.named(".gitattributes").map((file) => [file, tree.blobId(file)]));
     const attributesFile = `${this.#index}.attributes`;
     if (readText(attributesFile) !== attributes) remove(this.#index);
     try {
@@ -74,9 +69,13 @@ export class SideFiles implements SideFolders {
     if (!statOf(this.root)?.isDirectory()) remove(this.root);
     fs.mkdirSync(this.root, { recursive: true });
     remove(`${this.#index}.lock`);
-    await this.#git.text(["read-tree", "--reset", "-u", await tree.id()]);
+    const id = await tree.id();
+    const [folders] = await allFinished([
+      this.store.git.fields(["ls-tree", "-r", "-d", "-z", "--name-only", id]),
+      this.#git.text(["read-tree", "--reset", "-u", id]),
+    ]);
     // `git clean` passes over a `.git` that a test made inside a tracked folder.
-    for (const folder of new Set(tree.paths().map(folderOf)).add("")) {
+    for (const folder of ["", ...folders]) {
       const nested = path.join(this.root, folder, ".git");
       if (fs.existsSync(nested)) remove(nested);
     }

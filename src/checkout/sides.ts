@@ -166,7 +166,7 @@ export class Sides implements AsyncDisposable {
     const { entry, lock } = this.#slot;
     try {
       const bytes = this.#open.reduce(
-        (sum, { tree, sandbox }) => sum + tree.entries.size * BYTES_PER_FILE + sandbox.packageBytes,
+        (sum, { tree, sandbox }) => sum + tree.listing.roughCount * BYTES_PER_FILE + sandbox.packageBytes,
         0,
       );
       await allFinished(this.#open.map(({ sandbox }) => sandbox[Symbol.asyncDispose]()));

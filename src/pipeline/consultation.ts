@@ -8,7 +8,6 @@ import type { TestRequest } from "../generate/write-test.ts";
 import type { Finding } from "../review/findings.ts";
 import { SourceTree } from "../source/source-tree.ts";
 import { cannotStart } from "../support/errors.ts";
-import { isWithin } from "../support/paths.ts";
 import type { Session } from "./session.ts";
 
 /** All that may be sent to a model. `context` prints it, and `run` sends it. */
@@ -64,9 +63,10 @@ async function filesUnderReview(change: Change): Promise<ChangedFile[]> {
   const { files, input, description } = change.snapshot;
   if (files.length > 0) return files;
   const chosen = repositoryPathOf(change.store.repository, input.value ?? "");
-  const whole = [...(await change.head()).entries].flatMap(([path, entry]): ChangedFile[] => {
-    const version = { path, ...entry };
-    return isWithin(chosen, path) ? [{ path, status: "modified", base: version, head: version }] : [];
+  const head = await change.head();
+  const whole = [...head.pick([chosen, ...head.below(chosen)])].flatMap(([path, entry]): ChangedFile[] => {
+    const version = entry && { path, ...entry };
+    return version ? [{ path, status: "modified", base: version, head: version }] : [];
   });
   if (whole.length > 0) return whole;
   throw cannotStart(

@@ -10,9 +10,11 @@ const LINK_MODE = "120000";
 
 const isConfig = (file: string) => [CONFIG_FILE, STATE_FOLDER].includes(file.toLowerCase());
 
+const configsIn = (tree: FileTree) => tree.startingWith(".").filter(isConfig);
+
 /** The defaults, where the tree has no config that can be used. */
 async function configIn(tree: FileTree): Promise<Config> {
-  const file = tree.paths().find(isConfig);
+  const file = configsIn(tree)[0];
   const text = file && (await tree.text(file));
   try {
     return parseConfig(text);
@@ -28,7 +30,7 @@ export async function containedConfig(
 ): Promise<Config> {
   const head = await change.head();
   // Through a link, an edit to any file could be an edit to the config.
-  const isLink = head.paths().some((file) => isConfig(file) && head.entries.get(file)?.mode === LINK_MODE);
+  const isLink = configsIn(head).some((file) => head.entry(file)?.mode === LINK_MODE);
   const versions = change.snapshot.files.flatMap((file) => [file.base, file.head]);
   if (!isLink && !versions.some((version) => version && isConfig(version.path))) return config;
   const trusted = await configIn(await change.base());

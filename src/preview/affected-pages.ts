@@ -1,15 +1,12 @@
 import type { Change } from "../change/change.ts";
 import type { FileTree } from "../change/file-tree.ts";
 import { pathsOf } from "../change/snapshot.ts";
-import { canImport } from "../source/mentions.ts";
 import { SourceTree } from "../source/source-tree.ts";
 import { remember } from "../support/collections.ts";
-import { gap, type Limitation } from "../support/limitation.ts";
 import { isWithin, joinPath, relativeTo } from "../support/paths.ts";
 import { appsIn, type WebApp } from "./apps.ts";
 import type { Page } from "./frameworks/framework.ts";
 
-const MAX_FILES_READ = 100_000;
 const BUILD_SETTINGS = /^(vite|tailwind|postcss|uno)\.config\.\w+$/;
 
 /** A change as the route plan needs it. */
@@ -36,7 +33,6 @@ export interface Reach {
   pages: AffectedPage[];
   /** The changed files that lead to no page. */
   unmapped: string[];
-  limitations: Limitation[];
 }
 
 /** The web pages that use what a change touches, nearest first. Nothing is run or checked out. */
@@ -66,8 +62,8 @@ interface Trail {
 export async function reachOf({ tree, changed }: ChangedTree): Promise<Reach> {
   const source = await SourceTree.of(tree);
   const apps = await appsIn(source);
-  const isTooLarge = tree.entries.size > MAX_FILES_READ && tree.paths().filter(canImport).length > MAX_FILES_READ;
-  const users = apps.length === 0 || isTooLarge ? new Map() : await usersAbove(changed, source, apps);
+
+  const users = apps.length === 0 ? new Map() : await usersAbove(changed, source, apps);
   const trails = trailsFrom(changed, users);
   const found = apps.flatMap((app) => {
     const setting = changed.find((file) => isSetting(app, file));
@@ -77,12 +73,11 @@ export async function reachOf({ tree, changed }: ChangedTree): Promise<Reach> {
     });
   });
   const used = filesBehindPages(apps, users);
-  const message = `The repository has over ${MAX_FILES_READ} source files, so imports were not followed.`;
+
   return {
     apps,
     pages: found.sort((a, b) => a.rank - b.rank).map(({ rank: _rank, ...page }) => page),
     unmapped: changed.filter((file) => !used.has(file) && !apps.some((app) => isSetting(app, file))),
-    limitations: isTooLarge ? [gap("files-cut", message)] : [],
   };
 }
 

@@ -1,7 +1,7 @@
 import { dependenciesOf, type Package } from "../source/packages.ts";
 import type { SourceTree } from "../source/source-tree.ts";
 import { isDefined, unique } from "../support/collections.ts";
-import { folderOf, isWithin, nameOf } from "../support/paths.ts";
+import { folderOf, isWithin, joinPath } from "../support/paths.ts";
 import { astro } from "./frameworks/astro.ts";
 import type { App, Framework, Page } from "./frameworks/framework.ts";
 import { html } from "./frameworks/html.ts";
@@ -22,7 +22,13 @@ export interface WebApp extends App {
 
 async function appAt(source: SourceTree, folder: string, framework: Framework): Promise<WebApp> {
   const prefix = folder && `${folder}/`;
-  const inside = source.files.paths().filter((file) => file.startsWith(prefix));
+  const { files } = source;
+  const inside = framework.folders
+    ? [
+        ...["", "src"].flatMap((each) => files.filesIn(joinPath(folder, each))),
+        ...framework.folders.flatMap((each) => files.below(joinPath(folder, each))),
+      ]
+    : files.below(folder);
   const app = { source, folder, files: inside.map((file) => file.slice(prefix.length)) };
   return { ...app, framework, pages: await framework.pagesOf(app) };
 }
@@ -43,9 +49,7 @@ async function appOf(source: SourceTree, item: Package): Promise<WebApp | undefi
 export async function appsIn(source: SourceTree): Promise<WebApp[]> {
   const deployable = source.packages.all.filter(({ folder }) => !NOT_DEPLOYED.test(folder));
   const apps = (await Promise.all(deployable.map((item) => appOf(source, item)))).filter(isDefined);
-  const indexes = source.files
-    .paths()
-    .filter((file) => nameOf(file) === "index.html" && !NOT_DEPLOYED.test(file) && !TEMPLATES.test(file));
+  const indexes = source.files.named("index.html").filter((file) => !NOT_DEPLOYED.test(file) && !TEMPLATES.test(file));
   for (const folder of indexes.map(folderOf).sort((a, b) => a.length - b.length)) {
     if (!apps.some((app) => isWithin(app.folder, folder))) apps.push(await appAt(source, folder, html));
   }

@@ -90,7 +90,6 @@ export async function planRoutes(change: ChangedTree, { given, app, maxRoutes }:
   const unfilled = dynamic.filter((page) => !given.some((route) => !pagesAt.has(route) && fits(page.route, route)));
   const removed = affected.filter(({ route }) => !pagesAt.has(route)).map(({ route }) => route);
   const limitations = [
-    ...reach.limitations,
     ...[...groupBy(unfilled, ({ route }) => route)].map(([route, [page]]) =>
       gap(
         "dynamic-route",

@@ -111,7 +111,7 @@ export class Detector {
     const owner = packages.owning(file) ?? NO_PACKAGE;
     const configFolders = new Set(
       files
-        .paths()
+        .filesAbove(folderOf(file))
         .filter((each) => runner.configFiles?.test(nameOf(each)) && /config|rc/.test(nameOf(each)))
         .map(folderOf),
     );

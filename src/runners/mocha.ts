@@ -3,7 +3,7 @@ import { fieldsOf, lenient, looseJson, looseYaml, StringList } from "../source/d
 import type { SourceTree } from "../source/source-tree.ts";
 import { isScript } from "../source/syntax.ts";
 import { embedScript } from "../support/embed.ts" with { type: "macro" };
-import { folderOf, isWithin, joinPath, relativeTo } from "../support/paths.ts";
+import { folderOf, joinPath, relativeTo } from "../support/paths.ts";
 import { declaresTests } from "./outline.ts";
 import { calledAs, covers, flagPattern, isGlob, matchesGlob, valuesOf } from "./patterns.ts";
 import { readOwnReport } from "./results.ts";
@@ -48,9 +48,7 @@ async function specTestOf(invocation: Invocation, source: SourceTree) {
 async function setupFilesOf(invocation: Invocation, source: SourceTree, selected: string[]): Promise<string[]> {
   const isSpec = await specTestOf(invocation, source);
   const kinds = new Set(selected.map((file) => file.split(".").at(-1)));
-  const inProject = source.files
-    .paths()
-    .filter((file) => isWithin(invocation.cwd, file) && kinds.has(file.split(".").at(-1)));
+  const inProject = source.files.below(invocation.cwd).filter((file) => kinds.has(file.split(".").at(-1)));
   const others = inProject
     .map((file) => relativeTo(invocation.cwd, file))
     .filter((file) => isSpec?.(file) && !selected.includes(file));

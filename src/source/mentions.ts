@@ -1,9 +1,6 @@
-import path from "node:path";
 import type { FileTree } from "../change/file-tree.ts";
-import { CacheEntry } from "../support/cache.ts";
 import { unique } from "../support/collections.ts";
-import { keyOf } from "../support/digest.ts";
-import { readSealed, writeSealed } from "../support/sealed.ts";
+import { leadsOfImport } from "./leads.ts";
 
 // Parsing a whole repository takes minutes, and a scan for the modules that each file names takes a second.
 // The scan may find too much, as in a comment. Where that matters, the parser confirms a hit.
@@ -24,26 +21,21 @@ export function modulesNamedIn(file: string, text: string): string[] {
   return unique([...specifiers, ...nearby.map((address) => (/^[./]/.test(address) ? address : `./${address}`))]);
 }
 
-const BATCH = 256;
-/** Below this, scanning is as quick as reading the cache. */
-const WORTH_CACHING = 100;
+/** One module that one file names. */
+export type Mention = [lead: string, specifier: string, importer: string];
 
-/** The modules that each file of a tree names, cached by blob id. */
-export async function scanTree(tree: FileTree): Promise<Map<string, string[]>> {
-  const files = tree.paths().filter(canImport);
-  const entry = new CacheEntry(
-    "imports",
-    keyOf(tree.store.repository.commonFolder, IN_SCRIPT.source, IN_MARKUP.source),
-  );
-  const cacheFile = path.join(entry.folder, "by-blob");
-  const known = new Map(files.length < WORTH_CACHING ? [] : readSealed<[string, string[]][]>(cacheFile));
-  const keyFor = (file: string) => `${tree.blobId(file)?.slice(0, 20)}${file.slice(-2)}`;
-  const unknown = files.filter((file) => !known.has(keyFor(file)));
-  for (let at = 0; at < unknown.length; at += BATCH) {
-    const scan = async (file: string) => known.set(keyFor(file), modulesNamedIn(file, (await tree.text(file)) ?? ""));
-    await Promise.all(unknown.slice(at, at + BATCH).map(scan));
-  }
-  using lock = unknown.length >= WORTH_CACHING ? entry.tryLock() : undefined;
-  if (lock) entry.complete(writeSealed(cacheFile, [...known].slice(-3 * files.length)));
-  return new Map(files.map((file) => [file, known.get(keyFor(file)) ?? []]));
+const BATCH = 256;
+
+/** Calls `found` for each mention in these files, and returns those that could not be read. */
+export async function scan(tree: FileTree, files: string[], found: (mention: Mention) => void): Promise<string[]> {
+  const unread: string[] = [];
+  const scanOne = async (file: string) => {
+    const text = await tree.text(file);
+    if (text === undefined) unread.push(file);
+    for (const specifier of modulesNamedIn(file, text ?? ""))
+      for (const lead of leadsOfImport(specifier, file)) found([lead, specifier, file]);
+  };
+  const present = files.filter((file) => canImport(file) && tree.has(file));
+  for (let at = 0; at < present.length; at += BATCH) await Promise.all(present.slice(at, at + BATCH).map(scanOne));
+  return unread;
 }

@@ -2,7 +2,7 @@ import picomatch from "picomatch";
 import * as v from "valibot";
 import type { FileTree } from "../change/file-tree.ts";
 import { groupBy, isDefined, once, remember } from "../support/collections.ts";
-import { folderOf, foldersUpFrom, isWithin, joinPath, nameOf, relativeTo } from "../support/paths.ts";
+import { folderOf, foldersUpFrom, isWithin, joinPath, relativeTo } from "../support/paths.ts";
 import { fieldsOf, lenient, looseJson, looseYaml, StringList } from "./data-files.ts";
 
 const Strings = lenient(v.record(v.string(), v.fallback(v.string(), "")));
@@ -45,7 +45,7 @@ export class Packages {
   readonly all: Package[];
 
   static async of(tree: FileTree): Promise<Packages> {
-    const files = tree.paths().filter((file) => nameOf(file) === "package.json" && !file.includes("node_modules/"));
+    const files = tree.named("package.json").filter((file) => !file.includes("node_modules/"));
     const found = await Promise.all(
       files.map(async (file) => ({ folder: folderOf(file), manifest: parseManifest(await tree.text(file)) })),
     );

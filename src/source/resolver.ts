@@ -32,7 +32,8 @@ const EXTENSIONS = [
   ".css",
   ".scss",
 ];
-const OUTPUT_FOLDERS = /^(?:(?:dist|lib|build|out|output|esm|cjs|es|umd|module|commonjs|node|browser|distribution)\/)+/;
+export const OUTPUT_FOLDERS =
+  /^(?:(?:dist|lib|build|out|output|esm|cjs|es|umd|module|commonjs|node|browser|distribution)\/)+/;
 /** Aliases that frameworks define in code, with the folders that they usually mean. */
 const USUAL_ALIASES: [RegExp, string[]][] = [
   [/^(@|~|@@|~~)\//, ["src", "app", ""]],
@@ -42,9 +43,11 @@ const USUAL_ALIASES: [RegExp, string[]][] = [
 
 export const isRelative = (specifier: string) => /^\.\.?(\/|$)/.test(specifier);
 
+export const withoutQuery = (specifier: string) => specifier.replace(/\?.*/, "");
+
 export const packageNameOf = (specifier: string) => specifier.split("/", specifier.startsWith("@") ? 2 : 1).join("/");
 
-/** Resolves imports within a tree, as Node, TypeScript and bundlers broadly agree to. */
+/** Resolves imports within a tree, as Node, TypeScript and bundlers broadly agree to. `leads.ts` mirrors its ways. */
 export class Resolver {
   readonly #known = new Map<string, Resolution>();
 
@@ -56,7 +59,7 @@ export class Resolver {
 
   resolve(specifier: string, importer: string): Resolution {
     const folder = folderOf(importer);
-    return remember(this.#known, `${folder}\0${specifier}`, () => this.#resolve(specifier.replace(/\?.*/, ""), folder));
+    return remember(this.#known, `${folder}\0${specifier}`, () => this.#resolve(withoutQuery(specifier), folder));
   }
 
   #resolve(specifier: string, folder: string): Resolution {
@@ -67,7 +70,8 @@ export class Resolver {
     const around = this.packages.around(folder);
     if (specifier.startsWith("#")) return around[0] ? this.#throughManifest(around[0], specifier) : {};
     const name = packageNameOf(specifier);
-    const linked = this.packages.linked(name, folder);
+    // `name/..` is a place in `node_modules`, and not the folder that holds a linked package.
+    const linked = /\/\.\.(\/|$)/.test(specifier) ? undefined : this.packages.linked(name, folder);
     if (linked) return this.#throughManifest(linked, `.${specifier.slice(name.length)}`);
     if (around.some((item) => name in { ...item.manifest.peerDependencies, ...dependenciesOf(item) }))
       return { external: name };

@@ -1,8 +1,10 @@
 import type { FileTree } from "../change/file-tree.ts";
-import { once, remember } from "../support/collections.ts";
+import { once, remember, unique } from "../support/collections.ts";
 import { type Binding, bindingsOf } from "./bindings.ts";
 import { exportsOf } from "./exports.ts";
-import { canImport, modulesNamedIn, scanTree } from "./mentions.ts";
+import { ImportIndex } from "./import-index.ts";
+import { leadsIn, leadsOfImport } from "./leads.ts";
+import { canImport, modulesNamedIn } from "./mentions.ts";
 import { Packages } from "./packages.ts";
 import { type Resolution, Resolver } from "./resolver.ts";
 import { type Program, parseScript } from "./syntax.ts";
@@ -19,15 +21,18 @@ const sources = new WeakMap<FileTree, Promise<SourceTree>>();
 /** A tree's files understood as code: its packages, syntax and import graph. */
 export class SourceTree {
   readonly #resolver: Resolver;
+  readonly #index: ImportIndex;
+  readonly #leadsOf: (file: string) => string[];
+  readonly #importers = new Map<string, Promise<Map<string, string[]>>>();
   readonly #scripts = new Map<string, Promise<Script | undefined>>();
   readonly #specifiers = new Map<string, Promise<string[]>>();
 
   static of(files: FileTree): Promise<SourceTree> {
-    const source =
-      sources.get(files) ??
-      Promise.all([Packages.of(files), Tsconfigs.of(files)]).then((parts) => new SourceTree(files, ...parts));
-    sources.set(files, source);
-    return source;
+    return remember(
+      sources,
+      files,
+      async () => new SourceTree(files, ...(await Promise.all([Packages.of(files), Tsconfigs.of(files)]))),
+    );
   }
 
   private constructor(
@@ -36,6 +41,8 @@ export class SourceTree {
     readonly tsconfigs: Tsconfigs,
   ) {
     this.#resolver = new Resolver(files, packages, tsconfigs);
+    this.#index = new ImportIndex(files);
+    this.#leadsOf = leadsIn(packages, tsconfigs);
   }
 
   resolve(specifier: string, importer: string): Resolution {
@@ -76,19 +83,28 @@ export class SourceTree {
     return reached;
   }
 
-  readonly #importers = once(async () => {
-    const importers = new Map<string, string[]>();
-    for (const [importer, specifiers] of await scanTree(this.files)) {
-      for (const specifier of specifiers) {
-        const { file } = this.resolve(specifier, importer);
-        if (file && file !== importer) remember(importers, file, () => []).push(importer);
-      }
-    }
-    return importers;
-  });
-
+  /** In the order of their paths. */
   async importersOf(file: string): Promise<string[]> {
-    return (await this.#importers()).get(file) ?? [];
+    const found = await Promise.all(this.#leadsOf(file).map((lead) => this.#importersUnder(lead)));
+    return unique(found.flatMap((byTarget) => byTarget.get(file) ?? [])).sort();
+  }
+
+  /** The files that name any of these modules, in the order of their paths. */
+  async filesNaming(specifiers: string[]): Promise<string[]> {
+    const leads = unique(specifiers.flatMap((specifier) => leadsOfImport(specifier, "")));
+    const mentions = (await Promise.all(leads.map((lead) => this.#index.mentionsUnder(lead)))).flat();
+    return unique(mentions.flatMap(([, specifier, file]) => (specifiers.includes(specifier) ? file : []))).sort();
+  }
+
+  #importersUnder(lead: string): Promise<Map<string, string[]>> {
+    return remember(this.#importers, lead, async () => {
+      const byTarget = new Map<string, string[]>();
+      for (const [, specifier, importer] of await this.#index.mentionsUnder(lead)) {
+        const { file } = this.resolve(specifier, importer);
+        if (file && file !== importer) remember(byTarget, file, () => []).push(importer);
+      }
+      return byTarget;
+    });
   }
 
   /**

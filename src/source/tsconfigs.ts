@@ -1,6 +1,6 @@
 import * as v from "valibot";
 import type { FileTree } from "../change/file-tree.ts";
-import { remember } from "../support/collections.ts";
+import { remember, unique } from "../support/collections.ts";
 import { folderOf, foldersUpFrom, joinPath } from "../support/paths.ts";
 import { fieldsOf, lenient, looseJson, StringList } from "./data-files.ts";
 
@@ -30,11 +30,19 @@ export class Tsconfigs {
   readonly #options = new Map<string, CompilerPaths>();
 
   static async of(tree: FileTree): Promise<Tsconfigs> {
-    const files = tree.paths().filter((file) => /(^|\/)[tj]sconfig[^/]*\.json$/.test(file));
+    const files = tree.containing("sconfig").filter((file) => /(^|\/)[tj]sconfig[^/]*\.json$/.test(file));
     return new Tsconfigs(new Map(await Promise.all(files.map(async (file) => [file, await tree.text(file)] as const))));
   }
 
   private constructor(private readonly texts: Map<string, string | undefined>) {}
+
+  /** Each alias of any config, with each of its targets. */
+  aliases(): [alias: string, target: string][] {
+    // Configs that extend another share its object.
+    return unique([...this.texts.keys()].map((file) => this.at(file).paths ?? {}))
+      .flatMap((paths) => Object.entries(paths))
+      .flatMap(([alias, targets]) => targets.map((target): [string, string] => [alias, target]));
+  }
 
   /** The options of the nearest config at or above a folder. */
   nearest(folder: string): CompilerPaths {

@@ -68,6 +68,11 @@ export class CacheEntry {
     writeAtomically(this.#receipt, String(bytes));
   }
 
+  /** Marks the entry as just used, for a reader that holds no lock. */
+  touch(): void {
+    fs.utimes(this.#receipt, new Date(), new Date(), () => {});
+  }
+
   empty(): void {
     remove(this.#receipt);
     remove(this.folder);

@@ -8,8 +8,10 @@ export function groupBy<T, K>(items: Iterable<T>, keyOf: (item: T) => K): Map<K,
   return groups;
 }
 
+type Memory<K, V> = Pick<Map<K, V>, "has" | "get"> & { set(key: K, value: V): unknown };
+
 /** The value under `key`, made on first use. */
-export function remember<K, V>(known: Map<K, V>, key: K, make: () => V): V {
+export function remember<K, V>(known: Memory<K, V>, key: K, make: () => V): V {
   if (!known.has(key)) known.set(key, make());
   return known.get(key) as V;
 }

@@ -1,6 +1,6 @@
 import { dependenciesOf, manifestPathOf, type Package } from "../../source/packages.ts";
 import type { SourceTree } from "../../source/source-tree.ts";
-import { once } from "../../support/collections.ts";
+import { once, unique } from "../../support/collections.ts";
 import { keyOf } from "../../support/digest.ts";
 import { isWithin, joinPath, nameOf } from "../../support/paths.ts";
 import { lockedVersions, type Versions } from "./lockfiles.ts";
@@ -46,10 +46,11 @@ export async function requirementsOf(source: SourceTree, root: Package): Promise
   const settings = SETTINGS_FILES.map((name) => joinPath(root.folder, name)).filter((file) => files.has(file));
   const settingsText = (await Promise.all(settings.map((file) => files.text(file)))).join("\n");
   const copied = copiedPaths(members, chosen, settingsText);
-  const isInput = (file: string) =>
-    (file.endsWith(".patch") && isWithin(root.folder, file) && /(^|\/)patches\//.test(file)) ||
-    copied.some((place) => isWithin(place, file));
-  const inputFiles = [...settings, ...files.paths().filter(isInput)];
+  const patches = files
+    .containing(".patch")
+    .filter((file) => isWithin(root.folder, file) && /(^|\/)patches\/.*\.patch$/.test(file));
+  const copies = copied.flatMap((place) => (files.has(place) ? place : files.below(place)));
+  const inputFiles = unique([...settings, ...patches, ...copies]);
   const { lockfile, manager } = chosen;
   const manifests = members.map((member) => [
     manifestPathOf(member),

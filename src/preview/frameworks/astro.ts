@@ -15,6 +15,7 @@ async function layoutsOf({ source, folder }: App, file: string): Promise<string[
 export const astro: Framework = {
   name: "Astro",
   packages: ["astro"],
+  folders: ["src/pages", "src/middleware"],
   settings: /^astro\.config\.\w+$/,
   pagesOf(app) {
     const shared = matching(app.files, /^src\/middleware(\/index)?\.[jt]s$/);

@@ -21,6 +21,8 @@ export interface Framework {
   name: string;
   /** Any of these among a package's dependencies selects the framework. */
   packages: string[];
+  /** Where its pages may lie. With this, `files` has only these folders, and what is directly at the top or in `src`. */
+  folders?: string[];
   /** Files whose own change affects every page. What they mention does not. */
   settings?: RegExp;
   pagesOf(app: App): Page[] | Promise<Page[]>;

@@ -34,6 +34,7 @@ function pagesRouterPages(files: string[]): Page[] {
 export const next: Framework = {
   name: "Next.js",
   packages: ["next"],
+  folders: ["app", "pages", "src/app", "src/pages"],
   settings: /^next\.config\.\w+$/,
   pagesOf({ files }) {
     // Next.js ignores `src/pages` and `src/app` where either folder is at the root.

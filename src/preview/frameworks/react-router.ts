@@ -1,5 +1,4 @@
 import { loadedBy } from "../../source/bindings.ts";
-import { scanTree } from "../../source/mentions.ts";
 import type { Script } from "../../source/source-tree.ts";
 import { keyName, type Node, stringOf, walk } from "../../source/syntax.ts";
 import { isDefined, unique } from "../../support/collections.ts";
@@ -73,12 +72,12 @@ function routesIn({ source, folder }: App, file: string, script: Script): Page[]
 export const reactRouter: Framework = {
   name: "React Router",
   packages: PACKAGES,
+  folders: ["public"],
   async pagesOf(app) {
     const [shell] = matching(app.files, /^(public\/)?index\.html$/);
     if (!shell) return [];
-    const users = [...(await scanTree(app.source.files))]
-      .filter(([file, specifiers]) => isWithin(app.folder, file) && specifiers.some((it) => PACKAGES.includes(it)))
-      .map(([file]) => file)
+    const users = (await app.source.filesNaming(PACKAGES))
+      .filter((file) => isWithin(app.folder, file))
       .filter((file) => !/\.(test|spec|stories)\.|(^|\/)(__)?tests?(__)?\//.test(file));
     const texts = await Promise.all(users.map(async (file) => (await app.source.files.text(file)) ?? ""));
     const routers = users.filter((_, at) => /<Route\b|\bpath:/.test(texts[at] ?? ""));

@@ -60,6 +60,7 @@ function configuredRoutes(app: App, root: Node, above: string[], wrappers: strin
 export const remix: Framework = {
   name: "Remix",
   packages: ["@remix-run/dev", "@remix-run/react", "@react-router/dev"],
+  folders: ["app"],
   settings: /^((remix|react-router)\.config\.\w+|app\/routes\.[jt]s)$/,
   async pagesOf(app) {
     const { source, folder, files } = app;

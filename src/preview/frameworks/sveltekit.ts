@@ -10,6 +10,7 @@ const EVERY_REQUEST = /^src\/(app\.html|hooks(\.server|\.client)?\.[jt]s)$/;
 export const sveltekit: Framework = {
   name: "SvelteKit",
   packages: ["@sveltejs/kit"],
+  folders: ["src/routes"],
   settings: /^svelte\.config\.\w+$/,
   pagesOf({ files }) {
     const loaders = groupBy(matching(files, LOADER), folderOf);

@@ -75,7 +75,7 @@ export class MissingApi {
       added.length > 0 ? [...strings].flatMap((text) => text.slice(0, 500).match(/[\w@./-]+\.\w+/g) ?? []) : [];
     for (const ending of words.map((word) => `/${word.replace(/^(\.*\/)+/, "")}`)) {
       const isIt = (file: string) => `/${file}`.endsWith(ending);
-      if (added.some(isIt) && !this.base.files.paths().some(isIt)) return added.find(isIt);
+      if (added.some(isIt) && !this.base.files.containing(ending.slice(1)).some(isIt)) return added.find(isIt);
     }
     return undefined;
   }

@@ -3,7 +3,7 @@ import { RUNNERS } from "../../runners/registry.ts";
 import { manifestPathOf } from "../../source/packages.ts";
 import type { Script, SourceTree } from "../../source/source-tree.ts";
 import { keyName, type Node, walk } from "../../source/syntax.ts";
-import { folderOf, foldersUpFrom, joinPath, nameOf } from "../../support/paths.ts";
+import { folderOf, joinPath, nameOf } from "../../support/paths.ts";
 import { isRunnerConfig } from "./conventions.ts";
 
 // A test that fails on base for want of the runner's new settings proves nothing. Some of those settings share a file
@@ -28,8 +28,8 @@ async function manifestEdit(folder: string, base: SourceTree, head: SourceTree):
   const file = manifestPathOf(after);
   if (!before) {
     // A new package's tests need its manifest to start. In a folder that base has, a new one may be the fix.
-    const isNewFolder = !base.files.paths().some((each) => each.startsWith(folder && `${folder}/`));
-    return isNewFolder ? [file, head.files.entries.get(file)] : undefined;
+    const isNewFolder = !base.files.anyStartsWith(folder && `${folder}/`);
+    return isNewFolder ? [file, head.files.entry(file)] : undefined;
   }
   const keys = RUNNERS.flatMap(({ manifestKey }) => manifestKey ?? []);
   const differing = keys.filter((key) => JSON.stringify(before.manifest[key]) !== JSON.stringify(after.manifest[key]));
@@ -54,7 +54,7 @@ async function viteConfigEdit(file: string, base: SourceTree, head: SourceTree):
   const [before, after] = await Promise.all([base.script(file), head.script(file)]);
   const [old, wanted] = [testSectionOf(before), testSectionOf(after)];
   if (!after || !wanted) return undefined;
-  if (!before) return [file, head.files.entries.get(file)];
+  if (!before) return [file, head.files.entry(file)];
   const section = after.text.slice(wanted.start ?? 0, wanted.end ?? 0);
   const exported = before.program.body.find(({ type }) => type === "ExportDefaultDeclaration");
   const opening = findNode(exported, ({ type }) => type === "ObjectExpression")?.start;
@@ -69,9 +69,8 @@ const PRELOADS =
 
 /** The files that a runner is told to load before the tests, by a config or a script at or above a folder. */
 export async function preloadsAround(folder: string, source: SourceTree): Promise<Set<string>> {
-  const folders = foldersUpFrom(folder);
   const isSettings = (file: string) => isRunnerConfig(file) || isViteConfig(file) || nameOf(file) === "bunfig.toml";
-  const configs = source.files.paths().filter((file) => isSettings(file) && folders.includes(folderOf(file)));
+  const configs = source.files.filesAbove(folder).filter(isSettings);
   const texts = await Promise.all(configs.map(async (file) => [file, (await source.files.text(file)) ?? ""] as const));
   const manifests = source.packages.around(folder).map((owner) => {
     const scripts = Object.entries(owner.manifest.scripts ?? {}).filter(([name]) => /test|spec|unit/.test(name));

@@ -3,6 +3,7 @@ import { redact } from "../../agent/redaction.ts";
 import type { Change } from "../../change/change.ts";
 import { type Hunk, hunksBetween } from "../../change/diff.ts";
 import type { ChangedFile } from "../../change/snapshot.ts";
+import { remember } from "../../support/collections.ts";
 import { clip } from "../../support/text.ts";
 import { highlightLine } from "./highlight.ts";
 import type { Content } from "./markup.ts";
@@ -31,11 +32,7 @@ const MAX_LINE_LENGTH = 1000;
 const known = new WeakMap<Change, Promise<FileDiff[]>>();
 
 /** Redacted and highlighted, within the limits above. The work is done once per change. */
-export function diffsOf(change: Change): Promise<FileDiff[]> {
-  const diffs = known.get(change) ?? makeDiffs(change);
-  known.set(change, diffs);
-  return diffs;
-}
+export const diffsOf = (change: Change) => remember(known, change, () => makeDiffs(change));
 
 async function makeDiffs(change: Change): Promise<FileDiff[]> {
   const [base, head] = await Promise.all([change.base(), change.head()]);
