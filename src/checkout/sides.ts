@@ -53,12 +53,18 @@ export class Sides implements AsyncDisposable {
     ];
   }
 
-  async add(name: SideName, tree: FileTree): Promise<Side> {
-    const files = new SideFiles(path.join(this.#slot.entry.folder, name), tree.store);
-    const side = new Side(name, tree, files, await this.workbench.executor.open(files), this.workbench);
-    this.#open.push(side);
-    return side;
-  }
+  /** Each side is of its own revision at first, and nothing is checked out yet. */
+  readonly open = once(async (): Promise<Record<SideName, Side>> => {
+    const { change, executor } = this.workbench;
+    const openOne = async (name: SideName) => {
+      const files = new SideFiles(path.join(this.#slot.entry.folder, name), change.store);
+      const [tree, sandbox] = await allFinished([change[name](), executor.open(files)]);
+      const side = new Side(name, tree, files, sandbox, this.workbench);
+      this.#open.push(side);
+      return side;
+    };
+    return { head: await openOne("head"), base: await openOne("base") };
+  });
 
   /**
    * Installs the packages of the projects in these folders, and checks out every side.
@@ -81,7 +87,6 @@ export class Sides implements AsyncDisposable {
     await checkOutAll();
     this.#isCheckedOut = true;
 
-    const [head, base] = (["head", "base"] as const).map((name) => this.#open.find((side) => side.name === name));
     let hasInstalled = false;
     const onInstall = () => {
       hasInstalled = true;
@@ -89,7 +94,7 @@ export class Sides implements AsyncDisposable {
     const options = { fresh: installDeps, timeoutMs: config.commandTimeoutMs, signal: activity.signal, onInstall };
     for (const needs of added) {
       try {
-        const provide = async () => (head ? providePackages(executor, needs, { head, base }, options) : []);
+        const provide = async () => providePackages(executor, needs, await this.open(), options);
         this.#limitations.push(
           ...(await activity.step("packages", "both", `preparing packages (${needs.head.manager.program})`, provide)),
         );

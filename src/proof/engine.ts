@@ -22,6 +22,7 @@ export class Engine implements AsyncDisposable {
     readonly workbench: Workbench,
     readonly selection: Selection,
     readonly repeat: number,
+    private readonly opened?: Sides,
   ) {
     const { head, base } = selection.roles;
     this.trees = { head: head.source.files, base: selection.baseWithTests };
@@ -29,9 +30,10 @@ export class Engine implements AsyncDisposable {
   }
 
   readonly bench = once(async () => {
-    const sides = new Sides(this.workbench);
+    const sides = this.opened ?? new Sides(this.workbench);
     this.#sides = sides;
-    const side = { head: await sides.add("head", this.trees.head), base: await sides.add("base", this.trees.base) };
+    const side = await sides.open();
+    for (const each of Object.values(side)) each.tree = this.trees[each.name];
     this.#bench = new Bench(sides, side, this.selection.roles.base.source.files);
     return this.#bench;
   });
@@ -91,7 +93,7 @@ export class Engine implements AsyncDisposable {
   }
 
   async [Symbol.asyncDispose]() {
-    await using _sides = this.#sides;
+    await using _sides = this.opened ? undefined : this.#sides;
     await this.#bench?.[Symbol.asyncDispose]();
   }
 }

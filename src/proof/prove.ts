@@ -1,4 +1,5 @@
 import type { TreeEdits } from "../change/file-tree.ts";
+import { Sides } from "../checkout/sides.ts";
 import type { Workbench } from "../checkout/workbench.ts";
 import { once } from "../support/collections.ts";
 import { caveat, gap, type Limitation } from "../support/limitation.ts";
@@ -44,8 +45,11 @@ export interface Proof {
 export async function prove(workbench: Workbench, options: ProofOptions): Promise<Proof> {
   const { change, config, activity } = workbench;
   const { repeat, shard } = options;
+  // Opened first, so that their packages are checked while the tests are selected.
+  await using sides = new Sides(workbench);
+  await sides.open();
   const selection = await activity.time("selection", () => selectTests(change, config, options.tests, options.added));
-  await using engine = new Engine(workbench, selection, repeat);
+  await using engine = new Engine(workbench, selection, repeat, sides);
   const maker = new RowMaker(engine);
 
   const allRelated = once(async () =>

@@ -1,3 +1,4 @@
+import { execFileSync } from "node:child_process";
 import fs from "node:fs";
 import path from "node:path";
 import { gzipSync } from "node:zlib";
@@ -12,6 +13,12 @@ export function embedScript(file: string): string {
   return new Bun.Transpiler({ loader: "ts", target: "node", deadCodeElimination: false }).transformSync(
     readSource(file),
   );
+}
+
+/** A TypeScript file below `src` and all that it imports, as one script. A macro may not call the bundler itself. */
+export function embedBundle(file: string): string {
+  const args = ["build", file, "--target=node", "--format=cjs", "--minify"];
+  return execFileSync(process.execPath, args, { cwd: path.join(import.meta.dir, ".."), encoding: "utf8" });
 }
 
 /** Installed npm packages as one base64 text: a gzip of a line of JSON that lists each file, and then their bytes. */

@@ -29,12 +29,12 @@ export const anyPackagesIn = ({ head, base }: PackageNeeds) =>
 export async function providePackages(
   executor: Executor,
   needs: PackageNeeds,
-  sides: { head: Side; base: Side | undefined },
+  sides: { head: Side; base: Side },
   options: Omit<InstallOptions, "mayReuse" | "extraFiles">,
 ): Promise<Limitation[]> {
   const { head, base } = needs;
-  if (!sides.base || !base || base.key === head.key || onlyAdds(base, head)) {
-    const sandboxes = sides.base ? [sides.head.sandbox, sides.base.sandbox] : [sides.head.sandbox];
+  if (!base || base.key === head.key || onlyAdds(base, head)) {
+    const sandboxes = [sides.head.sandbox, sides.base.sandbox];
     return (await executor.provide(installFor(head, { ...options, mayReuse: true }), sandboxes)).limitations;
   }
 

@@ -4,9 +4,10 @@ import { once } from "../../support/collections.ts";
 import { keyOf } from "../../support/digest.ts";
 import { foldersUpFrom } from "../../support/paths.ts";
 import type { Command, Executor, Install, RunningCommand, Sandbox, SideFolders } from "../executor.ts";
+import { Deliveries } from "./deliveries.ts";
 import { hostEnvironment, nodeIdentity } from "./environment.ts";
 import { hostLoopback } from "./loopback.ts";
-import { bytesDelivered, isAsDelivered, providePackages } from "./packages.ts";
+import { providePackages } from "./packages.ts";
 import { startProcess } from "./process.ts";
 import { endProcesses } from "./process-tree.ts";
 
@@ -23,13 +24,15 @@ export async function hostExecutor(checkout: string, signal: AbortSignal): Promi
       const sandbox = new HostSandbox(folders, env, signal);
       // A run that was killed could not end what it had started here.
       await sandbox.endAll();
+      sandbox.deliveries.checkAhead();
       return sandbox;
     },
-    async provide(install, sandboxes) {
+    async provide(install, given) {
+      const sandboxes = given.filter((each) => each instanceof HostSandbox);
       const forThisPlatform = { ...install, key: keyOf(install.key, platform) };
       const { record, finish } = await providePackages(forThisPlatform, sandboxes, { checkout, signal });
       const finishOnce = once(finish);
-      for (const [index, sandbox] of sandboxes.filter((each) => each instanceof HostSandbox).entries()) {
+      for (const [index, sandbox] of sandboxes.entries()) {
         sandbox.installs.push(forThisPlatform);
         (index === 0 ? sandbox.chores : sandbox.prerequisites).push(finishOnce);
       }
@@ -43,6 +46,7 @@ class HostSandbox implements Sandbox {
   readonly root: string;
   readonly scratch: string;
   readonly loopback = hostLoopback;
+  readonly deliveries: Deliveries;
   readonly installs: Install[] = [];
   /** What must be done before a command starts here. */
   readonly prerequisites: (() => Promise<void>)[] = [];
@@ -61,14 +65,16 @@ class HostSandbox implements Sandbox {
   ) {
     this.root = root;
     this.scratch = scratch;
+    this.deliveries = new Deliveries(root);
     this.#owner = `${keyOf(root)}-`;
   }
 
   get packageBytes(): number {
-    return this.installs.reduce((sum, install) => sum + bytesDelivered(this.root, install), 0);
+    return this.installs.reduce((sum, install) => sum + (this.deliveries.of(install)?.bytes ?? 0), 0);
   }
 
   start(command: Command): RunningCommand {
+    this.deliveries.forgetChecks();
     const cwd = path.join(this.root, command.cwd);
     const bins = foldersUpFrom(command.cwd).map((folder) => path.join(this.root, folder, "node_modules", ".bin"));
     const PATH = [...bins, ...(command.tools ?? []), this.env.PATH].join(path.delimiter);
@@ -94,7 +100,7 @@ class HostSandbox implements Sandbox {
   async pull() {}
 
   async packagesChanged() {
-    return !this.installs.every((install) => isAsDelivered(this.root, install));
+    return (await Promise.all(this.installs.map((install) => this.deliveries.isIntact(install)))).includes(false);
   }
 
   async share(folder: string) {

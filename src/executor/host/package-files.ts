@@ -1,4 +1,3 @@
-import { createHash } from "node:crypto";
 import fs from "node:fs";
 import path from "node:path";
 import pLimit from "p-limit";
@@ -31,28 +30,19 @@ function walkPackages(
   }
 }
 
-export interface Fingerprint {
-  digest: string;
-  bytes: number;
-  /** When a package's own file was last written. */
-  newestMs: number;
+/** Everything inside these folders. */
+export function installedPaths(root: string, folders: string[]): string[] {
+  const [tops, paths] = [new Set(folders), [] as string[]];
+  walkPackages(root, folders, (file) => tops.has(file) || paths.push(file));
+  return paths;
 }
 
-/** Changes with any write. `ctimeMs` cannot be forged, but it also moves when a package store adds a hard link. */
-export function fingerprintOf(root: string, folders: string[], clock: "ctimeMs" | "mtimeMs" = "ctimeMs"): Fingerprint {
-  const hash = createHash("sha1");
-  let [bytes, newestMs, lines] = [0, 0, ""];
-  walkPackages(root, folders, (file, entry) => {
-    const stats = entry.isDirectory() ? undefined : fs.lstatSync(`${root}/${file}`);
-    lines += `${file} ${stats?.size} ${stats?.[clock]}\n`;
-    bytes += Math.max(4096, stats?.size ?? 0);
-    if (stats && stats.mtimeMs > newestMs && !/\/\.[^/]*$|\/\.bin\/|lock\.yaml$/.test(file)) newestMs = stats.mtimeMs;
-    if (lines.length < 65_536) return;
-    hash.update(lines);
-    lines = "";
-  });
-  return { digest: hash.update(lines).digest("hex"), bytes, newestMs };
-}
+/** What each of these folders is, and the names in it. */
+export const topsOf = (root: string, folders: string[]) =>
+  folders.map((folder) => [
+    statOf(path.join(root, folder))?.mode,
+    listFolder(path.join(root, folder)).flatMap(({ name }) => (isStray(name) ? [] : name)),
+  ]);
 
 export interface PackageSource {
   /** Where the folders are now. */

@@ -1,30 +1,13 @@
 import path from "node:path";
 import { allFinished } from "../../support/collections.ts";
-import { keyOf } from "../../support/digest.ts";
 import { stageFailed } from "../../support/errors.ts";
 import { listFolder, remove } from "../../support/files.ts";
-import { readSealed, writeSealed } from "../../support/sealed.ts";
 import type { Install, InstallRecord, Sandbox } from "../executor.ts";
-import { copyPackages, fingerprintOf, isStray } from "./package-files.ts";
+import type { Deliveries, Delivery } from "./deliveries.ts";
+import { copyPackages, isStray } from "./package-files.ts";
 import { type Stock, type Stockroom, withStock } from "./stock.ts";
 
-/** What a side's packages were when we put them there. */
-interface Delivery {
-  key: string;
-  /** The digest of the stock that they were copied from. */
-  origin: string;
-  digest: string;
-  bytes: number;
-  record: InstallRecord;
-}
-
-const deliveryFile = (root: string, { folders }: Install) => path.join(root, "..", `delivery-${keyOf(folders[0])}`);
-const deliveryTo = (root: string, install: Install) => readSealed<Delivery>(deliveryFile(root, install));
-
-export const bytesDelivered = (root: string, install: Install) => deliveryTo(root, install)?.bytes ?? 0;
-
-export const isAsDelivered = (root: string, install: Install) =>
-  deliveryTo(root, install)?.digest === fingerprintOf(root, install.folders).digest;
+type Recipient = Sandbox & { deliveries: Deliveries };
 
 export interface Provision {
   record: InstallRecord;
@@ -36,59 +19,52 @@ export interface Provision {
  * Keeps the copies from the last run if nothing has written to them, and otherwise copies anew. All sides always get
  * the same stock, since a package that was built in one and not in the other would look like an effect of the change.
  */
-export async function providePackages(
-  install: Install,
-  [first, ...others]: Sandbox[],
-  stockroom: Stockroom,
-): Promise<Provision> {
+export async function providePackages(install: Install, all: Recipient[], stockroom: Stockroom): Promise<Provision> {
+  const [first, ...others] = all;
   if (!first) throw new Error("An install needs a sandbox.");
-  const roots = [first, ...others].map(({ root }) => root);
-  const deliveries = roots.map((root) => deliveryTo(root, install));
-  const [last] = deliveries;
+  const earlier = all.map(({ deliveries }) => deliveries.of(install));
+  const [last] = earlier;
   const areCurrent =
-    !install.fresh && deliveries.every((each) => each?.key === install.key && each.origin === last?.origin);
-  if (last && areCurrent && isAsDelivered(first.root, install)) {
-    for (const root of roots) removeStrays(root, install);
-    return { record: last.record, finish: () => mend(install, first, roots.slice(1), last, stockroom) };
+    !install.fresh && earlier.every((each) => each?.key === install.key && each.origin === last?.origin);
+  if (last && areCurrent && (await first.deliveries.isIntact(install))) {
+    for (const { root } of all) removeStrays(root, install);
+    const finish = async () => {
+      for (const other of others) await mend(install, other, first, last, stockroom);
+    };
+    return { record: last.record, finish };
   }
-  for (const root of roots) empty(root, install);
+
+  for (const { deliveries } of all) deliveries.takeBack(install);
   const record = await withStock(install, first, stockroom, async (stock) => {
-    await allFinished(roots.map((root) => deliver(stock, root, install, stockroom.signal)));
+    await allFinished(all.map((recipient) => deliver(stock, recipient, install, stockroom.signal)));
     return stock.record;
   });
   return { record, finish: async () => {} };
 }
 
-/** Copies anew to those of `roots` that were written to, from the very stock that the first side has. */
-async function mend(
-  install: Install,
-  first: Sandbox,
-  roots: string[],
-  wanted: Delivery,
-  stockroom: Stockroom,
-): Promise<void> {
-  for (const root of roots.filter((each) => !isAsDelivered(each, install))) {
-    empty(root, install);
-    await deliver(
-      {
-        root: first.root,
-        installedAt: first.root,
-        checkout: stockroom.checkout,
-        digest: wanted.origin,
-        record: wanted.record,
-      },
-      root,
-      install,
-      stockroom.signal,
-    );
-    if (isAsDelivered(first.root, install)) continue;
-    // The first side's tests have written to its packages meanwhile.
-    empty(root, install);
-    const run = () => Promise.reject(packagesGone());
-    await withStock({ ...install, run }, first, stockroom, (stock) =>
-      stock.digest === wanted.origin ? deliver(stock, root, install, stockroom.signal) : run(),
-    );
-  }
+/** Copies anew to a side whose packages were written to, from the very stock that the first side has. */
+async function mend(install: Install, side: Recipient, first: Recipient, wanted: Delivery, stockroom: Stockroom) {
+  if (await side.deliveries.isIntact(install)) return;
+  const copyFrom = (stock: Stock) => {
+    side.deliveries.takeBack(install);
+    return deliver(stock, side, install, stockroom.signal);
+  };
+  const { root } = first;
+  await copyFrom({
+    root,
+    installedAt: root,
+    checkout: stockroom.checkout,
+    digest: wanted.origin,
+    record: wanted.record,
+  });
+  if (await first.deliveries.isIntact(install)) return;
+
+  // The first side's tests have written to its packages meanwhile.
+  side.deliveries.takeBack(install);
+  const run = () => Promise.reject(packagesGone());
+  await withStock({ ...install, run }, first, stockroom, (stock) =>
+    stock.digest === wanted.origin ? copyFrom(stock) : run(),
+  );
 }
 
 const packagesGone = () =>
@@ -98,15 +74,9 @@ const packagesGone = () =>
     "Run the command again.",
   );
 
-function empty(root: string, install: Install): void {
-  for (const target of [deliveryFile(root, install), ...install.folders]) remove(path.resolve(root, target));
-}
-
-async function deliver(stock: Stock, root: string, install: Install, signal: AbortSignal): Promise<void> {
+async function deliver(stock: Stock, { root, deliveries }: Recipient, install: Install, signal: AbortSignal) {
   await copyPackages(stock, root, install.folders, signal);
-  const { digest, bytes } = fingerprintOf(root, install.folders);
-  const delivery: Delivery = { key: install.key, origin: stock.digest, digest, bytes, record: stock.record };
-  writeSealed(deliveryFile(root, install), delivery);
+  deliveries.note(install, stock.digest, stock.record);
 }
 
 function removeStrays(root: string, { folders }: Install): void {

@@ -5,7 +5,8 @@ import { systemCodeOf } from "../../support/errors.ts";
 import { remove, statOf } from "../../support/files.ts";
 import { readSealed, writeSealed } from "../../support/sealed.ts";
 import type { Install, InstallRecord, Sandbox } from "../executor.ts";
-import { copyPackages, fingerprintOf, type PackageSource } from "./package-files.ts";
+import { fingerprintOf } from "./fingerprint.ts";
+import { copyPackages, installedPaths, type PackageSource } from "./package-files.ts";
 
 /** A set of installed packages that can be copied. */
 export interface Stock extends PackageSource {
@@ -21,6 +22,9 @@ export interface Stockroom {
 
 /** A package manager writes one of these last. */
 const FINISH_MARKS = [".package-lock.json", ".modules.yaml", ".yarn-integrity", ".yarn-state.yml"];
+
+const fingerprintOfStock = (root: string, folders: string[]) =>
+  fingerprintOf(root, installedPaths(root, folders), "mtimeMs");
 
 /** Finds the packages in the user's checkout, or in the cache, or installs them in `sandbox`, and lets `use` copy them. */
 export async function withStock<T>(
@@ -39,7 +43,7 @@ export async function withStock<T>(
 
 async function stockInCheckout(install: Install, checkout: string): Promise<Stock | undefined> {
   if (!(await install.matchesCheckout())) return undefined;
-  const { digest, newestMs } = fingerprintOf(checkout, install.folders);
+  const { digest, newestMs } = fingerprintOf(checkout, installedPaths(checkout, install.folders));
   const finishedMs = Math.max(
     ...FINISH_MARKS.map((mark) => statOf(path.join(checkout, install.folders[0] ?? "", mark))?.mtimeMs ?? 0),
   );
@@ -52,7 +56,7 @@ async function stockInCheckout(install: Install, checkout: string): Promise<Stoc
 function stockInCache({ folders }: Install, entry: CacheEntry, checkout: string): Stock | undefined {
   const stock = entry.isComplete ? readSealed<Stock>(path.join(entry.folder, "stock")) : undefined;
   const root = path.join(entry.folder, "files");
-  if (!stock || stock.digest !== fingerprintOf(root, folders, "mtimeMs").digest) return undefined;
+  if (!stock || stock.digest !== fingerprintOfStock(root, folders).digest) return undefined;
   entry.complete();
   return { ...stock, root, checkout };
 }
@@ -78,7 +82,7 @@ async function installInto(
       remove(path.join(installedAt, folder));
     }
   }
-  const { digest, bytes } = fingerprintOf(root, install.folders, "mtimeMs");
+  const { digest, bytes } = fingerprintOfStock(root, install.folders);
   const stock = { root, installedAt, checkout, digest, record };
   writeSealed(path.join(entry.folder, "stock"), stock);
   entry.complete(bytes);

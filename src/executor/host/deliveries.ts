@@ -1,0 +1,89 @@
+import { once } from "node:events";
+import path from "node:path";
+import { Worker } from "node:worker_threads";
+import pLimit from "p-limit";
+import { keyOf } from "../../support/digest.ts";
+import { embedBundle } from "../../support/embed.ts" with { type: "macro" };
+import { listFolder, remove, writeFile } from "../../support/files.ts";
+import { readSealed, writeSealed } from "../../support/sealed.ts";
+import type { Install, InstallRecord } from "../executor.ts";
+import { digestOfListed, fingerprintOf } from "./fingerprint.ts";
+import { installedPaths, topsOf } from "./package-files.ts";
+
+const WORKER = embedBundle("executor/host/fingerprint-worker.ts");
+
+/** What a side's packages were when we put them there. */
+export interface Delivery {
+  key: string;
+  /** The digest of the stock that they were copied from. */
+  origin: string;
+  /** A `node_modules` folder's own time moves with every cache that a tool keeps there, so its names stand for it. */
+  tops: string;
+  digest: string;
+  bytes: number;
+  record: InstallRecord;
+}
+
+/** One at a time, so that the side which runs first is ready first. */
+const inTurn = pLimit(1);
+
+async function digestInThread(root: string, listFile: string): Promise<string> {
+  const [digest] = await once(
+    new Worker(WORKER, { eval: true, execArgv: [], workerData: { root, listFile } }),
+    "message",
+  );
+  return digest;
+}
+
+/** The records of one side's packages. They lie beside the project. */
+export class Deliveries {
+  readonly #digestsAhead = new Map<string, Promise<string | undefined>>();
+
+  constructor(readonly root: string) {}
+
+  /** Checking every installed file takes as long as all else before the first test, so it starts early, in a thread. */
+  checkAhead(): void {
+    const folder = path.dirname(this.root);
+    for (const { name } of listFolder(folder).filter((entry) => /^delivery-\w+\.paths$/.test(entry.name))) {
+      const listFile = path.join(folder, name);
+      this.#digestsAhead.set(
+        listFile,
+        inTurn(digestInThread, this.root, listFile).catch(() => undefined),
+      );
+    }
+  }
+
+  /** For when something may have written to the packages. */
+  forgetChecks(): void {
+    this.#digestsAhead.clear();
+  }
+
+  of(install: Install): Delivery | undefined {
+    return readSealed<Delivery>(this.#fileOf(install));
+  }
+
+  async isIntact(install: Install): Promise<boolean> {
+    const delivery = this.of(install);
+    if (delivery?.tops !== keyOf(topsOf(this.root, install.folders))) return false;
+    const listFile = `${this.#fileOf(install)}.paths`;
+    return delivery.digest === ((await this.#digestsAhead.get(listFile)) ?? digestOfListed(this.root, listFile));
+  }
+
+  note(install: Install, origin: string, record: InstallRecord): void {
+    const paths = installedPaths(this.root, install.folders);
+    const { digest, bytes } = fingerprintOf(this.root, paths);
+    const tops = keyOf(topsOf(this.root, install.folders));
+    writeFile(`${this.#fileOf(install)}.paths`, paths.join("\0"));
+    writeSealed(this.#fileOf(install), { key: install.key, origin, tops, digest, bytes, record } satisfies Delivery);
+  }
+
+  /** Removes the packages, and the record first. */
+  takeBack(install: Install): void {
+    this.forgetChecks();
+    for (const target of [this.#fileOf(install), ...install.folders]) remove(path.resolve(this.root, target));
+  }
+
+  #fileOf({ folders }: Install): string {
+    return path.join(this.root, "..", `delivery-${keyOf(folders[0])}`);
+  }
+}
