@@ -1,6 +1,7 @@
 import { shortId } from "../support/text.ts";
-import { type Answer, knock, type Obstacle } from "./knock.ts";
+import { knock, type Obstacle } from "./knock.ts";
 import type { Identity } from "./receipt.ts";
+import type { Answer } from "./request.ts";
 import { addressOf, howToPass, type Site } from "./site.ts";
 
 const REVISION_HEADERS = [

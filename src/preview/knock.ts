@@ -1,13 +1,8 @@
 import { messageOf, systemCodeOf } from "../support/errors.ts";
+import { type Answer, answerAt } from "./request.ts";
 import { addressOf, headersFor, type Site } from "./site.ts";
 
 const MAX_REDIRECTS = 10;
-
-export interface Answer {
-  url: URL;
-  status: number;
-  headers: Headers;
-}
 
 /** Why a site cannot be checked. */
 export interface Obstacle {
@@ -24,24 +19,19 @@ export async function knock(site: Site, start: URL, timeoutMs: number, signal: A
   for (let url = start; chain.length <= MAX_REDIRECTS; ) {
     const isHome = url.origin === start.origin;
     const cookie = isHome && cookies.size > 0 && { cookie: [...cookies.values()].join("; ") };
+    const sent = { accept: "text/html,*/*", "cache-control": "no-cache", ...cookie, ...headersFor(site, url) };
     try {
-      const { status, headers, body } = await fetch(url, {
-        headers: { accept: "text/html,*/*", "cache-control": "no-cache", ...cookie, ...headersFor(site, url) },
-        redirect: "manual",
-        signal: deadline,
-      });
-      await body?.cancel();
-      chain.push({ url, status, headers });
+      const answer = await answerAt(url, sent, deadline);
+      chain.push(answer);
       // Some sites set a cookie, and redirect until it comes back.
-      for (const line of isHome ? headers.getSetCookie() : [])
+      for (const line of isHome ? answer.headers.getSetCookie() : [])
         cookies.set(line.split("=")[0] ?? "", line.split(";")[0] ?? "");
-      const location = status >= 300 && status < 400 && headers.get("location");
+      const location = answer.status >= 300 && answer.status < 400 && answer.headers.get("location");
       if (!location) return { chain, obstacle: undefined };
       url = new URL(location, url);
     } catch (error) {
       signal.throwIfAborted();
-      const cause = (error as Error).cause ?? error;
-      const why = deadline.aborted ? `nothing came in ${timeoutMs} ms` : (systemCodeOf(cause) ?? messageOf(cause));
+      const why = deadline.aborted ? `nothing came in ${timeoutMs} ms` : (systemCodeOf(error) ?? messageOf(error));
       return stop("no-answer", `${addressOf(url)} does not answer (${why}). Check the URL, and that it is deployed.`);
     }
     if (!/^https?:$/.test(url.protocol) || url.username || url.password) {
