@@ -7,6 +7,8 @@ import { type MergeOptions, mergeShards } from "../pipeline/merge.ts";
 import { proveChange } from "../pipeline/prove.ts";
 import { runPipeline } from "../pipeline/run.ts";
 import { smokePreview } from "../pipeline/smoke.ts";
+import { formatRecord } from "../report/formats/formats.ts";
+import { REPORT } from "../report/publish.ts";
 import type { RunRecord } from "../report/record.ts";
 import { shardFilesAt } from "../shards/shard-files.ts";
 import type { ActivityOptions } from "../support/activity.ts";
@@ -78,8 +80,9 @@ async function smoke({ preview, "base-preview": basePreview, routes }: Inputs, c
   return { record: await smokePreview({ ...common, preview, basePreview, route: routes }) };
 }
 
-async function copyReport({ report }: RunRecord, { repo, traces }: Inputs, target: string): Promise<void> {
-  if (!report) return;
+async function copyReport(record: RunRecord, { repo, traces }: Inputs, target: string): Promise<void> {
+  const { report } = record;
+  if (!report) return writeFile(path.join(target, REPORT), await formatRecord(record, "html"));
   const source = path.join((await openRepository(repo)).root, path.dirname(report));
   // Traces hold cookies. Playwright's own report keeps them as archives too, under other names.
   for (const name of filesBelow(source).filter((each) => each !== ".gitignore" && (traces || !each.endsWith(".zip"))))

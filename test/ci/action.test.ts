@@ -162,7 +162,9 @@ test("shards leave the verdict to a job that has no checkout", async () => {
     expect([exit, github.requests.filter((request) => request.includes("/api/"))]).toEqual([0, before]);
     fs.cpSync(outputs.report, path.join(downloads, `shard-${index}`), { recursive: true });
   }
-  expect(await merge()).toMatchObject({ exit: 0, outputs: { status: "passed" } });
+  const merged = await merge();
+  expect(merged).toMatchObject({ exit: 0, outputs: { status: "passed" } });
+  expect(read(merged.outputs.report, "prove/index.html")).toContain("<h1>Proven</h1>");
   expect(github.comments).toMatchObject([{ body: expect.stringContaining("Proven") }]);
   expect(await merge(pullRequest(fixWith(HOLLOW)))).toMatchObject({
     exit: 1,

@@ -5,9 +5,9 @@ import { pathToFileURL } from "node:url";
 import axe from "axe-core";
 import { chromium } from "playwright";
 import { findChromium, findOnThisMachine } from "../../src/browser/find-browser.ts";
-import { cli, prove } from "../support/cli.ts";
+import { cli, prove, runCli } from "../support/cli.ts";
 import { eventfulProof, eventfulReview, eventfulSmoke } from "../support/reports.ts";
-import { git, makeRepo, read, write } from "../support/repos.ts";
+import { git, makeRepo, newFolder, read, write } from "../support/repos.ts";
 import { FIX, FIXED, fixWith, SHOP, WEB_FIX, webShop } from "../support/shop.ts";
 
 const executablePath = await findChromium({ own: chromium.executablePath(), find: findOnThisMachine });
@@ -56,6 +56,15 @@ test("a browser proof's report shows both sides, and links to Playwright's", asy
   const page = await openSound(path.join(repo, (await prove(repo)).json.report));
   expect(await page.$$eval("img", (all) => all.map((image) => image.naturalWidth > 0))).toEqual([true, true]);
   expect(await page.getByRole("link", { name: "Playwright's report" }).count()).toBe(1);
+});
+
+test("merged shards have a page that stands by itself", async () => {
+  const [repo, folder] = [makeRepo(webShop(), WEB_FIX), newFolder()];
+  for (const at of [1, 2]) write(folder, { [`${at}.json`]: (await prove(repo, ["--shard", `${at}/2`])).json });
+  write(folder, { "merged.html": (await runCli(folder, ["merge", ".", "--format", "html"])).stdout });
+  const page = await openSound(path.join(folder, "merged.html"));
+  expect(await page.textContent("h1")).toBe("Proven");
+  expect(await page.textContent("#tests")).toContain("Base, without the change");
 });
 
 test("a review's report has each finding at its line", async () => {

@@ -1,5 +1,5 @@
 import { mergeShards } from "../../pipeline/merge.ts";
-import { FORMATS, formatRecord } from "../../report/formats/formats.ts";
+import { formatRecord, MERGE_FORMATS } from "../../report/formats/formats.ts";
 import { defineCommand } from "../command.ts";
 import { EXECUTION } from "../flags.ts";
 import { summaryResult } from "../summary-result.ts";
@@ -8,7 +8,7 @@ export default defineCommand({
   description: "Join the --json outputs of all shards into one verdict",
   operands: "FILE...",
   flags: {
-    format: { type: "enum", options: FORMATS, description: "Print it for another program" },
+    format: { type: "enum", options: MERGE_FORMATS, description: "Print it for another program, or as a page" },
     failOnPartial: EXECUTION.failOnPartial,
     accept: EXECUTION.accept,
   },

@@ -6,7 +6,7 @@ import { seconds } from "../wording.ts";
 import { diffSections } from "./diff.ts";
 import type { FileDiff } from "./file-diffs.ts";
 import { html } from "./markup.ts";
-import { badge, page, sectionMarkup } from "./page.ts";
+import { badge, page, type Section, sectionMarkup } from "./page.ts";
 import { limitationSections, particularsSection } from "./particulars.ts";
 import { checkSections, reviewSections } from "./review.ts";
 import { routeSections } from "./routes.ts";
@@ -61,21 +61,28 @@ ${summary?.playwrightReport && html` · <a href="./playwright-report/index.html"
 <dl class="figures">${Object.entries(figures).map(([label, value]) => (value ? html`<div><dt class="soft">${value === 1 ? singular(label) : label}</dt><dd>${value}</dd></div>` : ""))}</dl></div>`;
 }
 
+function sectionsOf(record: RunRecord, diffs: FileDiff[]): Section[] {
+  if (isReceipt(record)) return [...routeSections(record), ...diffSections(diffs, [], [])];
+  const { differential, review } = record;
+  return [
+    ...(differential ? testSections(differential) : []),
+    ...reviewSections(record),
+    ...checkSections(record),
+    ...diffSections(diffs, review?.findings ?? [], differential?.hunks ?? []),
+  ];
+}
+
 /** `subject` is the first line of the change's last commit message. */
 export function runPage(record: RunRecord, diffs: FileDiff[], subject?: string): string {
-  const summary = isReceipt(record) ? undefined : record;
-  const sections = [
-    ...(isReceipt(record)
-      ? routeSections(record)
-      : [
-          ...(record.differential ? testSections(record.differential) : []),
-          ...reviewSections(record),
-          ...checkSections(record),
-        ]),
-    ...diffSections(diffs, summary?.review?.findings ?? [], summary?.differential?.hunks ?? []),
-    ...limitationSections(record),
-    particularsSection(record),
-  ];
-  const navigation = html`<nav aria-label="Report">${sections.map(({ id, title }) => html`<a href="#${id}">${title}</a>`)}<a href="../index.html">All runs</a></nav>`;
+  const sections = [...sectionsOf(record, diffs), ...limitationSections(record), particularsSection(record)];
+  const links = sections.map(({ id, title }) => html`<a href="#${id}">${title}</a>`);
+  const navigation = html`<nav aria-label="Report">${links}${record.report && html`<a href="../index.html">All runs</a>`}</nav>`;
   return page(gistOf(record).headline, navigation, [verdictMarkup(record, subject), sections.map(sectionMarkup)]);
+}
+
+/** The page of a merged proof. It has no folder, so it shows no diff, and links to no picture or trace. */
+export function standalonePage(record: RunRecord): string {
+  if (isReceipt(record) || !record.differential) return runPage(record, []);
+  const tests = record.differential.tests.map((row) => ({ ...row, attachments: [] }));
+  return runPage({ ...record, differential: { ...record.differential, tests } }, []);
 }
