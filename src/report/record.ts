@@ -24,7 +24,7 @@ const PREVIEW_VERDICTS = {
 } as const;
 
 /** What a reader must know first. */
-export interface Gist {
+interface Gist {
   status: Status;
   headline: string;
   sentence: string;
@@ -47,9 +47,10 @@ export function gistOf(record: RunRecord): Gist {
       reservation,
     };
   }
+  if (status === "failed") return { status, headline: "Failed", sentence: statusReason };
   return {
     status,
-    headline: review && status !== "failed" ? count(review.findings.length, "finding") : "Failed",
+    headline: review ? count(review.findings.length, "finding") : "Not reviewed",
     sentence: statusReason,
   };
 }

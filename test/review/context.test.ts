@@ -130,9 +130,11 @@ test("what does not fit is named, and a part with no answer fails the run but lo
 
 test("a change with nothing to show is not reviewed, and says so", async () => {
   using model = await scriptedCodex(answering([]));
-  const result = await cli(makeRepo(SHOP, { "logo.png": new Uint8Array([0, 1]) }), ["run", ...LAST], model);
+  const repo = makeRepo(SHOP, { "logo.png": new Uint8Array([0, 1]) });
+  const result = await cli(repo, ["run", ...LAST], model);
   expect([result.json.status, result.json.findings, model.calls.length]).toEqual(["partial", null, 0]);
   expect(limitation(result, "not-reviewed")).toContain("logo.png");
+  expect((await runCli(repo, ["report", "--format", "markdown"])).stdout).toStartWith("### ⚠️ Not reviewed");
 });
 
 test("text that talks to the reviewer stays data", async () => {
