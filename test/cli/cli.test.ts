@@ -74,6 +74,17 @@ test("doctor fails only for what prove needs", async () => {
   ]);
 });
 
+test("clean --cache needs no repository, and cleaning runs does", async () => {
+  const options = { env: { CHANGEFORGE_CACHE_DIR: newFolder("cache") } };
+  await prove(makeRepo(SHOP, FIX), [], options);
+  const sides = path.join(options.env.CHANGEFORGE_CACHE_DIR, "sides");
+  expect(fs.readdirSync(sides)).not.toEqual([]);
+  for (const flags of [[], ["--cache", "--keep", "1"]])
+    expectError(await cli(newFolder(), ["clean", ...flags], options), "NOT_A_GIT_REPO");
+  expect((await cli(newFolder(), ["clean", "--cache"], options)).exit).toBe(0);
+  expect(fs.readdirSync(sides)).toEqual([]);
+});
+
 test("--keep-sandbox leaves the sides where later runs do not touch them", async () => {
   const repo = makeRepo(SHOP, FIX);
   const kept = (await prove(repo, ["--keep-sandbox"])).stderr.match(/Kept base in (.*)/)[1];

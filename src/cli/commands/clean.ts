@@ -20,14 +20,9 @@ export default defineCommand({
           `${dryRun ? "Would compact" : "Compacted"} ${runId} (${count(files.length, "leftover file")})`,
       ),
       ...spared.map(({ runId, reason }) => `Kept ${runId} (${reason})`),
-      ...(values.cache
-        ? [
-            dryRun
-              ? "Would empty the cache"
-              : `Freed about ${Math.round(cacheBytesFreed / 2 ** 20)} MB of cache, and removed ${count(imagesRemoved, "container image")}`,
-          ]
-        : []),
     ];
+    const freed = `Freed about ${Math.round(cacheBytesFreed / 2 ** 20)} MB of cache, and removed ${count(imagesRemoved, "container image")}`;
+    if (values.cache) lines.push(dryRun ? "Would empty the cache" : freed);
     return { json: cleaning, text: () => lines.join("\n") || "Nothing to delete or compact." };
   },
 });
