@@ -55,11 +55,15 @@ const SHORTEST_SECRET = 6;
 
 /** Matches the sites' secrets, wherever a page echoes them. */
 export function secretsOf(sites: Site[]): RegExp {
+  // A page may echo a cookie without its name, or a token without its "Bearer".
+  const partsOf = (value: string) => value.split(/; */).map((part) => part.replace(/^\w+ |^[\w-]+=(?=[^=])/, ""));
   const secrets = sites
     .flatMap(({ pass }) => Object.values(pass.headers))
-    .flatMap((value) => [value, ...value.split(/; */).map((part) => part.replace(/^\w+ |^[\w-]+=(?=[^=])/, ""))])
+    .flatMap((value) => [value, ...partsOf(value)])
     .filter((secret) => secret.length >= SHORTEST_SECRET)
-    .flatMap((secret) => [secret, encodeURIComponent(secret), encodeURI(secret)]);
+    .flatMap((secret) => [secret, encodeURIComponent(secret), encodeURI(secret)])
+    // One secret may start with another.
+    .sort((a, b) => b.length - a.length);
   return new RegExp(secrets.map(escapeRegExp).join("|") || "(?!)");
 }
 

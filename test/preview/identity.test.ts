@@ -1,5 +1,6 @@
 import { expect, test } from "bun:test";
 import { identityIn } from "../../src/preview/identity.ts";
+import { redact, secretsOf } from "../../src/preview/site.ts";
 import { cli, expectError, limitation } from "../support/cli.ts";
 import { answer, deploy, expectReceipt, headOf, siteRepo, smoke } from "../support/previews.ts";
 import { write } from "../support/repos.ts";
@@ -20,6 +21,11 @@ test.each([
   [{ "x-commit-sha": "" }, "claimed"],
 ])("the headers %j are %s", (headers, identity) => {
   expect(identityIn([new Headers(headers)], [SHA]).identity).toBe(identity);
+});
+
+test("a secret that starts with another is hidden whole", () => {
+  const headers = { "x-client": "robot-7", "x-secret": "robot-7-sesame" };
+  expect(redact("got robot-7-sesame", secretsOf([{ pass: { headers } }]))).toBe("got [redacted]");
 });
 
 test("what stands in the way is named, before a browser is needed", async () => {
