@@ -1,10 +1,9 @@
 import { annotationsOf } from "../report/annotations.ts";
 import { asComment } from "../report/formats/comment.ts";
 import { asSarif } from "../report/formats/sarif.ts";
-import { inlineCode, markdownText } from "../report/markdown.ts";
+import { inlineCode, shortText } from "../report/markdown.ts";
 import { gistOf, isReceipt, type RunRecord } from "../report/record.ts";
 import { groupBy } from "../support/collections.ts";
-import { clip } from "../support/text.ts";
 import type { Task } from "./inputs.ts";
 import type { TaskResult } from "./job.ts";
 import type { Notice } from "./runner.ts";
@@ -17,7 +16,7 @@ const COMMENT_LENGTH = 56_000;
 const MOST_NOTICES = 10;
 const TITLES: Record<Task, string> = { prove: "Proof", review: "Review", smoke: "Preview" };
 
-export type Finished = TaskResult & { task: Task };
+type Finished = TaskResult & { task: Task };
 
 export function statusOf(results: Finished[]): "passed" | "partial" | "failed" | "skipped" {
   // As on the command line, a preview that could not be checked is no success.
@@ -32,13 +31,12 @@ export function statusOf(results: Finished[]): "passed" | "partial" | "failed" |
 }
 
 export function markdownOf(results: Finished[]): string {
-  const words = (text: string) => markdownText(clip(text, 600));
   const parts = results.map(({ task, record, error, skipped = "" }) => {
     if (error)
-      return `### ❌ ${TITLES[task]}: could not finish\n\n${inlineCode(error.code)} ${words(error.message)}\n\n${words(error.hint)}\n`;
+      return `### ❌ ${TITLES[task]}: could not finish\n\n${inlineCode(error.code)} ${shortText(error.message)}\n\n${shortText(error.hint)}\n`;
     return record
       ? asComment(record, COMMENT_LENGTH / results.length)
-      : `### ${TITLES[task]}: skipped\n\n${words(skipped)}\n`;
+      : `### ${TITLES[task]}: skipped\n\n${shortText(skipped)}\n`;
   });
   return parts.join("\n");
 }
@@ -50,7 +48,10 @@ export const noticeOf = ({ code, message, hint }: NonNullable<TaskResult["error"
 });
 
 export function noticesOf(results: Finished[]): Notice[] {
-  const all = results.flatMap(({ record, error }) => (error ? [noticeOf(error)] : record ? annotationsOf(record) : []));
+  const all = results.flatMap(({ record, error }) => {
+    if (error) return [noticeOf(error)];
+    return record ? annotationsOf(record) : [];
+  });
   return [...groupBy(all, ({ level }) => level).values()].flatMap((notices) => notices.slice(0, MOST_NOTICES));
 }
 

@@ -21,6 +21,7 @@ const exposed = (message: string, hint: string) => cannotStart("ACTION_TOKEN_EXP
 /** Throws where the workflow left the token within reach of tests that run on the host. */
 export async function requireTokenOutOfReach({ git }: Repository, token: string | undefined): Promise<void> {
   const settings = await git.fields(["config", "--local", "--includes", "--list", "-z"]);
+  // actions/checkout leaves a token in a header, or a key in the SSH command. A line break parts name and value.
   const isCredential = (setting: string) =>
     /^http\.(.*\.)?extraheader\nauthorization:|^core\.sshcommand\n.* -i /i.test(setting) ||
     (token && setting.includes(token));

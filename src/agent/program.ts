@@ -12,7 +12,7 @@ import { pathInside } from "../support/paths.ts";
 import type { Agent, AgentProgram } from "./agent.ts";
 import { tooSlow } from "./failures.ts";
 
-export interface Installation {
+interface Installation {
   file: string;
   env: NodeJS.ProcessEnv;
 }

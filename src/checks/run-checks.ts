@@ -15,6 +15,7 @@ import type { CheckResult, Suites } from "./check.ts";
 import { type PlannedSuite, planSuites } from "./plan-checks.ts";
 
 const NAMES = { unit: "unit test", playwright: "Playwright test" };
+/** How node:test, Jest, Vitest, Playwright and Mocha say that they found no test. */
 const RAN_NOTHING = /^(#|ℹ) tests 0$|^(Error: )?No test(s| files) found|^\s*0 passing/m;
 const MOST_FAILURES = 50;
 
@@ -36,11 +37,11 @@ export async function runChecks(workbench: Workbench, suites: Suites, added: Tre
   const setupFailure = isNeeded ? await setUp(await engine.bench()) : undefined;
   if (setupFailure) checks.results.push(setupFailure);
   // A shell command may leave anything behind, so the runners whose files are watched go first.
-  for (const suite of setupFailure ? [] : planned.toSorted((a, b) => Number(!!a.shell) - Number(!!b.shell))) {
-    const { shell } = suite;
-    checks.results.push(
-      await (shell ? runShell(engine, suite.kind, shell, checks) : runFiles(engine, suite, added, checks)),
-    );
+  const inOrder = setupFailure ? [] : planned.toSorted((a, b) => Number(!!a.shell) - Number(!!b.shell));
+  for (const suite of inOrder) {
+    const { kind, shell } = suite;
+    const result = shell ? await runShell(engine, kind, shell, checks) : await runFiles(engine, suite, added, checks);
+    checks.results.push(result);
   }
   const empty = checks.results.filter(({ kind, outcome }) => kind === "unit" && outcome === "empty");
   return {

@@ -59,5 +59,7 @@ function flagValueOf(
   }
   if (!text || (!isInline && text.startsWith("--"))) throw usageError(`${spelling} needs a value.`);
   if (options && !options.includes(text)) throw usageError(`${spelling} must be one of ${options.join(", ")}.`);
-  return type === "number" ? (/^\d+$/.test(text) ? Number(text) : Number.NaN) : text;
+  if (type !== "number") return text;
+  // The command refuses NaN, and names the range that it takes.
+  return /^\d+$/.test(text) ? Number(text) : Number.NaN;
 }

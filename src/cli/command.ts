@@ -39,6 +39,6 @@ export interface Command<F extends Flags = Flags> {
 
 export const defineCommand = <const F extends Flags>(command: Command<F>) => command;
 
-export const toKebab = (name: string) => name.replace(/[A-Z]/g, (letter) => `-${letter.toLowerCase()}`);
+const toKebab = (name: string) => name.replace(/[A-Z]/g, (letter) => `-${letter.toLowerCase()}`);
 
 export const spellingOf = (name: string, flag: Flag) => `${flag.default ? "no-" : ""}${toKebab(name)}`;

@@ -1,7 +1,7 @@
 import { oneLine, paintFor } from "../report/terminal-text.ts";
 import type { ProgressEvent } from "../support/activity.ts";
 
-export interface Progress extends Disposable {
+interface Progress extends Disposable {
   onEvent(event: ProgressEvent): void;
 }
 

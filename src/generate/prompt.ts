@@ -35,7 +35,7 @@ const RULES = `A syntax check rejects the file if it:
 Answer with the whole file in "source", with no Markdown around it.`;
 
 /** What a request for a test draws on. */
-export interface Briefing {
+interface Briefing {
   context: Context;
   head: FileTree;
   pages: AffectedPage[];

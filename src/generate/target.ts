@@ -94,6 +94,7 @@ async function browserPlace({ files }: SourceTree, subject: string, example: Exa
   const configs = files.paths().filter((file) => playwright.configFiles?.test(nameOf(file)));
   const [configFile] = nearestFirst(configs, example?.file ?? subject);
   const settings = (configFile && (await files.text(configFile))) ?? "";
+  // Only a `testDir` that is written out, and stays below the config.
   const testDir = settings.match(/\btestDir\s*:\s*["'`]((?!\/|.*\.\.)[^"'`$]*)["'`]/)?.[1] ?? "e2e";
   return {
     runner: playwright.name,
@@ -110,7 +111,8 @@ async function unitPlace(source: SourceTree, subject: string, example: Example):
     .find(({ runner }) => !runner.isBrowser);
   const runner = scripted?.runner ?? nodeTest;
   const needsMjs = runner === nodeTest && around[0]?.manifest.type !== "module";
-  const extension = /\.[cm]?tsx?$/.test(subject) ? "ts" : needsMjs ? "mjs" : "js";
+  const plain = needsMjs ? "mjs" : "js";
+  const extension = /\.[cm]?tsx?$/.test(subject) ? "ts" : plain;
   const home = source.packages.owning(subject)?.folder ?? "";
   return { runner: runner.name, folder: joinPath(home, "test"), suffix: `.test.${extension}` };
 }

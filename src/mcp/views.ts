@@ -3,7 +3,7 @@ import type { Summary } from "../evidence/summary.ts";
 import type { Receipt } from "../preview/receipt.ts";
 import { gistOf, isReceipt, type RunRecord } from "../report/record.ts";
 import { excerptOf, oneLine } from "../report/terminal-text.ts";
-import { decidingFailure, decidingRows, placeOf } from "../report/wording.ts";
+import { decidingFailure, decidingRows, passedLast, placeOf } from "../report/wording.ts";
 import { clip } from "../support/text.ts";
 
 // An agent pays for every word, so a result holds what decided the run, and counts the rest.
@@ -93,9 +93,12 @@ function itemsOf({ differential, review, checks }: Summary): Item[][] {
 }
 
 const routesOf = ({ journeys }: Receipt): Item[] =>
-  journeys
-    .toSorted((a, b) => Number(a.outcome === "passed") - Number(b.outcome === "passed"))
-    .map(({ route, outcome, notes }) => ({ kind: "route", name: route, outcome, detail: notes.join("\n") }));
+  passedLast(journeys).map(({ route, outcome, notes }) => ({
+    kind: "route",
+    name: route,
+    outcome,
+    detail: notes.join("\n"),
+  }));
 
 const AFTER_SMOKE: Record<Receipt["verdict"], string> = {
   "passed-with-limits": "The pages load. That does not show that the change works: prove it with a test.",

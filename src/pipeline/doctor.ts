@@ -34,7 +34,7 @@ async function check(name: string, required: boolean, probe: () => string | Prom
   }
 }
 
-export function versionOf(program: string, hint: string): string {
+function versionOf(program: string, hint: string): string {
   const { status, stdout } = spawn.sync(program, ["--version"], {
     encoding: "utf8",
     timeout: 30_000,

@@ -12,7 +12,7 @@ import type { Subject } from "./subject.ts";
 import { tour } from "./tour.ts";
 import { limitationsOf, verdictOf } from "./verdict.ts";
 
-export interface Check {
+interface Check {
   subject: Subject;
   preview: Site;
   basePreview: Site | undefined;
@@ -75,19 +75,27 @@ export async function checkPreview(check: Check): Promise<Evidence> {
         await journeyOf({ planned, number: at + 1, head, base: bases[at], baseExcuses }, { secrets, keep }),
       );
   }
-  const other = [identityOf(heads, [headSha]), last].find(({ identity }) => identity === "mismatch");
+  const { identity, obstacle } = identityThroughout(first, identityOf(heads, [headSha]), last);
+  return conclude(identity, obstacle, journeys, { browser });
+}
+
+/** The deployment must be the same before the journeys, during them and after them. */
+function identityThroughout(first: Identification, during: Identity, last: Identification) {
+  const changedTo = (identity: Identity) => ({
+    identity,
+    obstacle: { code: "deployment-changed", message: `The deployment changed during the run: ${identity.evidence}.` },
+  });
+  const other = [during, last].find(({ identity }) => identity === "mismatch");
+  if (other) return changedTo(other);
   const isLost = first.identity === "verified" && last.identity !== "verified";
-  const changed = {
-    code: "deployment-changed",
-    message: `The deployment changed during the run: ${(other ?? last).evidence}.`,
-  };
-  const obstacle = other ? changed : (last.obstacle ?? (isLost ? changed : undefined));
-  return conclude(other ?? (isLost ? last : first), obstacle, journeys, { browser });
+  if (isLost && !last.obstacle) return changedTo(last);
+  return { identity: isLost ? last : first, obstacle: last.obstacle };
 }
 
 /** What the pages themselves said, since a deployment may be replaced and restored between the two checks. */
 function identityOf(sides: Side[], expected: string[]): Identity {
   const own = sides.filter(({ visit }) => visit.finalUrl.origin === visit.site.url.origin);
+  // `Headers` throws on names and values that a browser lets through.
   const revisionHeaders = own.map(({ visit }) => {
     const entries = Object.entries(visit.log.document?.headers() ?? {});
     return new Headers(entries.filter(([name, value]) => /^x-[\w-]+$/.test(name) && /^[ -~]*$/.test(value)));

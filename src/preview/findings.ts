@@ -3,7 +3,7 @@ import { addressOf, howToPass } from "./site.ts";
 import type { Visit } from "./visit.ts";
 
 /** The other pages of the same site that a visit is held against. */
-export interface Landmarks {
+interface Landmarks {
   root: Visit | undefined;
   /** What a path that cannot exist shows, on a site that answers every path. */
   unknown: Visit | undefined;
@@ -35,15 +35,21 @@ function decidedByAnswer({ site, log, finalUrl, trouble }: Visit): Findings | un
   return trouble?.includes("ERR_TOO_MANY_REDIRECTS") ? { problems: ["The page is a redirect loop."] } : undefined;
 }
 
-function decidedByPage(visit: Visit, { root, unknown }: Landmarks): Findings {
-  const { site, state, log, finalUrl, trouble } = visit;
+function loggedProblems({ log }: Visit): string[] {
   const status = log.document?.status() ?? 0;
-  const problems = [
+  return [
     ...(status >= 400 ? [`The page answers ${status}.`] : []),
     ...[...log.exceptions].map((message) => `Uncaught ${message}`),
     ...[...log.failedRequests].map((request) => `A request failed: ${request}`),
     ...[...log.consoleErrors].map((message) => `Console error: ${message}`),
   ];
+}
+
+function decidedByPage(visit: Visit, landmarks: Landmarks): Findings {
+  const { root } = landmarks;
+  const { site, state, log, trouble } = visit;
+  const status = log.document?.status() ?? 0;
+  const problems = loggedProblems(visit);
   if (trouble || !state) return problems.length > 0 ? { problems } : unreached(trouble ?? "The page did not load.");
 
   const isSiteWall = root !== undefined && showsSignIn(root) && !wasRedirected(root) && looksLike(visit, root);
@@ -56,10 +62,15 @@ function decidedByPage(visit: Visit, { root, unknown }: Landmarks): Findings {
     return unreached("The page stayed blank, perhaps for want of a request that was blocked.");
   }
   if (state.isBlank) problems.push("The page is blank.");
-  if (problems.length > 0 || visit === root) return { problems };
+  return problems.length > 0 || visit === root ? { problems } : decidedByLandmarks(visit, landmarks);
+}
+
+/** A page that looks healthy may still not be the one that was asked for. */
+function decidedByLandmarks(visit: Visit, { root, unknown }: Landmarks): Findings {
+  const { log, finalUrl } = visit;
   if (wasRedirected(visit) && finalUrl.pathname === root?.finalUrl.pathname)
     return unreached("It redirects to the root, so its own page was not seen.");
-  if (!looksLike(visit, unknown)) return { problems };
+  if (!looksLike(visit, unknown)) return { problems: [] };
   const same = "It shows the same as a path that does not exist.";
   return looksLike(visit, root) || log.lacksAnswer || !visit.isSettled ? unreached(same) : absent(same);
 }

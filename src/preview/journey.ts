@@ -13,7 +13,7 @@ export interface Recorder {
   keep(name: string, picture: Buffer): string;
 }
 
-export interface Sighting {
+interface Sighting {
   planned: PlannedRoute;
   /** From 1. */
   number: number;
@@ -29,13 +29,8 @@ export async function journeyOf(sighting: Sighting, { secrets, keep }: Recorder)
   const { log, finalUrl, site, state, screenshot, durationMs } = head.visit;
   const safe = (text: string) => clip(redact(text, secrets), LONGEST_TEXT);
   const { outcome, notes } = judge(planned, head, baseExcuses ? base : undefined);
-  const name = `${number}-${
-    planned.route
-      .toLowerCase()
-      .match(/[a-z0-9]+/g)
-      ?.join("-")
-      .slice(0, 60) ?? "root"
-  }`;
+  const slug = planned.route.toLowerCase().match(/[a-z0-9]+/g) ?? ["root"];
+  const name = `${number}-${slug.join("-").slice(0, 60)}`;
   const before = base?.findings.obstacle ? undefined : base?.visit.screenshot;
   const difference = before && screenshot && (await differenceOf(before, screenshot));
   return {

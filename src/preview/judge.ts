@@ -30,8 +30,9 @@ export function judge(planned: PlannedRoute, head: Side, base: Side | undefined)
   );
   const fresh = problems.filter((problem) => !onBase.has(signatureOf(problem, head.visit)));
   const shared = problems.filter((problem) => !fresh.includes(problem)).map((problem) => `Also on base: ${problem}`);
-  const outcome = fresh.length > 0 ? "failed" : shared.length > 0 ? "already-failing" : "passed";
-  return { outcome, notes: [...fresh, ...shared, ...remarksOn(head.visit)] };
+  const notes = [...fresh, ...shared, ...remarksOn(head.visit)];
+  if (fresh.length > 0) return { outcome: "failed", notes };
+  return { outcome: shared.length > 0 ? "already-failing" : "passed", notes };
 }
 
 function remarksOn(visit: Visit): string[] {

@@ -8,8 +8,10 @@ const SHORT_TEXT = 1500;
 const ACCOUNT_PATH =
   /(^|\/)(log-?[io]n|sign[-_]?(in|up|on)|sso|o?auth\w*|register|join|[\w-]*password[\w-]*)(\/|\.|$)/i;
 const SIGN_IN = /^((please )?(log|sign) ?in\b|authentication required|password protected|protected (site|deployment))/i;
+/** "404" or "not found" as the whole of a phrase, and not as in "404 ways to cook an egg". */
 const NOT_FOUND =
   /^(error:? )?404(\s*$|\s*[-–—:|.]| (page )?not found)|^(page )?not found\s*($|[-–—:|.!(])|^(this )?page (could not be|was not) found/i;
+/** How the error pages of frameworks and servers begin. */
 const CRASH =
   /^(Application error\b|Unexpected Application Error|Unhandled (Runtime Error|Thrown Response)|(500\W*)?Internal (Server )?Error\W*$|500$|This page couldn.t load)/i;
 

@@ -11,7 +11,7 @@ import { visit } from "./visit.ts";
 
 const NO_SUCH_ROUTE = "/changeforge-no-such-page";
 
-export interface Tour {
+interface Tour {
   /** For each site, what was found at each route. */
   sides: Side[][];
   browser: string;

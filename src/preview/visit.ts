@@ -29,7 +29,7 @@ export interface Visit {
   durationMs: number;
 }
 
-export interface VisitOptions {
+interface VisitOptions {
   timeoutMs: number;
   secrets: RegExp;
 }

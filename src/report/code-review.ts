@@ -9,22 +9,15 @@ import { placeOf, TESTS_SHOW_BEHAVIOUR } from "./wording.ts";
 /** `code-review.md`: the findings, what the model did not see, and what running showed. */
 export function codeReviewOf(summary: Summary, { agent, model, findings, files }: Review): string {
   const unseen = files.filter(({ state }) => state !== "reviewed");
+  const unseenLines = unseen.map(
+    ({ path, state, reason }) => `- ${inlineCode(path)}: ${state.replace("-", " ")}, ${markdownText(reason ?? "")}`,
+  );
   const sections = [
     `# Review of ${markdownText(summary.change)}`,
     `${count(findings.length, "finding")} from ${markdownText(model ? `${agent} (${model})` : agent)}, which saw ${files.length - unseen.length} of ${count(files.length, "changed file")} in full. A finding is a model's claim.`,
     findings.some(({ reproduction }) => reproduction) ? TESTS_SHOW_BEHAVIOUR : [],
     findings.flatMap((finding) => sectionOf(finding, summary.runId)),
-    unseen.length > 0
-      ? [
-          "## Not reviewed in full",
-          unseen
-            .map(
-              ({ path, state, reason }) =>
-                `- ${inlineCode(path)}: ${state.replace("-", " ")}, ${markdownText(reason ?? "")}`,
-            )
-            .join("\n"),
-        ]
-      : [],
+    unseen.length > 0 ? ["## Not reviewed in full", unseenLines.join("\n")] : [],
     `## Status: ${summary.status}`,
     codeBlock(evidenceForTerminal(summary, paintFor({}))),
   ];

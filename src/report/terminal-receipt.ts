@@ -1,8 +1,8 @@
 import type { Journey, Receipt } from "../preview/receipt.ts";
 import { clip, count } from "../support/text.ts";
 import { gistOf, isReceipt, type RunRecord } from "./record.ts";
-import { statusLine, summaryForTerminal } from "./terminal.ts";
-import { oneLine, type Paint } from "./terminal-text.ts";
+import { limitationLine, statusLine, summaryForTerminal } from "./terminal.ts";
+import { oneLine, type Paint, paragraphs } from "./terminal-text.ts";
 import { seconds } from "./wording.ts";
 
 const MOST_NOTES = 4;
@@ -41,14 +41,8 @@ export function receiptForTerminal(receipt: Receipt, paint: Paint): string {
         ...[...notes.slice(0, MOST_NOTES), ...more].map((note) => `${" ".repeat(20)}${clip(oneLine(note), 240)}`),
       ];
     }),
-    untoldLimitations(receipt).map(
-      ({ code, message, holdsToPartial }) =>
-        `  ${(holdsToPartial ? paint.yellow : paint.dim)(`! ${code}:`)} ${oneLine(message)}`,
-    ),
+    untoldLimitations(receipt).map((each) => limitationLine(each, paint)),
     [paint.dim(`  ${receipt.verdict} · ${seconds(receipt.durationMs)} · ${receipt.report}`)],
   ];
-  return sections
-    .filter((lines) => lines.length > 0)
-    .map((lines) => lines.join("\n"))
-    .join("\n\n");
+  return paragraphs(sections);
 }

@@ -3,6 +3,7 @@ import { clip } from "../support/text.ts";
 
 /** Text from a repository stays text: it can neither move the cursor nor start a CI runner's command. */
 export function inert(text: string): string {
+  // GitHub's commands start a line with "::". Those of Azure and TeamCity start with "##".
   return stripVTControlCharacters(text)
     .replace(/\r\n?/g, "\n")
     .replace(/[^\P{Cc}\n\t]|[\u202A-\u202E\u2066-\u2069]/gu, "\uFFFD")
@@ -13,6 +14,13 @@ export function inert(text: string): string {
 export const oneLine = (text: string) => inert(text).replace(/\s*\n\s*/g, " ");
 
 export const indent = (text: string, spaces: number) => text.replace(/^(?=.)/gm, " ".repeat(spaces));
+
+/** Groups of lines, with a blank line between those that have any. */
+export const paragraphs = (groups: string[][]) =>
+  groups
+    .filter((lines) => lines.length > 0)
+    .map((lines) => lines.join("\n"))
+    .join("\n\n");
 
 /** The first lines of a failure, without its stack. */
 export const excerptOf = (message: string, lines: number) =>

@@ -1,10 +1,11 @@
 import type { Summary } from "../evidence/summary.ts";
 import type { Differential, Outcome, Status, TestRow } from "../proof/differential.ts";
 import { groupBy } from "../support/collections.ts";
+import type { Limitation } from "../support/limitation.ts";
 import { count } from "../support/text.ts";
 import { checkLines, reviewLines } from "./terminal-review.ts";
-import { excerptOf, indent, oneLine, type Paint } from "./terminal-text.ts";
-import { decidingFailure, decidingRows, HEADLINES, seconds, sentenceOf } from "./wording.ts";
+import { excerptOf, indent, oneLine, type Paint, paragraphs } from "./terminal-text.ts";
+import { decidingFailure, decidingRows, HEADLINES, seconds, sentenceOf, toneOf } from "./wording.ts";
 
 const MOST_ROWS = 8;
 const MARKS = { passed: ["✔", "green"], partial: ["●", "yellow"], failed: ["✖", "red"] } as const;
@@ -12,16 +13,13 @@ const MARKS = { passed: ["✔", "green"], partial: ["●", "yellow"], failed: ["
 export const statusLine = (status: Status, text: string, paint: Paint) =>
   paint[MARKS[status][1]](paint.bold(`${MARKS[status][0]} ${text}`));
 
-const joined = (sections: string[][]) =>
-  sections
-    .filter((lines) => lines.length > 0)
-    .map((lines) => lines.join("\n"))
-    .join("\n\n");
+export const limitationLine = ({ code, message, holdsToPartial }: Limitation, paint: Paint) =>
+  `  ${(holdsToPartial ? paint.yellow : paint.dim)(`! ${code}:`)} ${oneLine(message)}`;
 
 export function summaryForTerminal(summary: Summary, paint: Paint): string {
   const { status, timings, report, playwrightReport } = summary;
   const footer = [`status ${status}`, seconds(timings.totalMs), report, playwrightReport].filter(Boolean).join(" · ");
-  return joined([reviewLines(summary, paint), [evidenceForTerminal(summary, paint)], [paint.dim(`  ${footer}`)]]);
+  return paragraphs([reviewLines(summary, paint), [evidenceForTerminal(summary, paint)], [paint.dim(`  ${footer}`)]]);
 }
 
 /** The verdict in one sentence, each deciding test with its failure, and what to do next. */
@@ -29,7 +27,7 @@ export function evidenceForTerminal(summary: Summary, paint: Paint): string {
   const { differential, status, statusReason, limitations } = summary;
   const isTold =
     differential && [differential.reason, ...limitations.map(({ message }) => message)].includes(statusReason);
-  return joined([
+  return paragraphs([
     differential
       ? [
           `${statusLine(status, `${HEADLINES[differential.classification]}:`, paint)} ${oneLine(sentenceOf(differential))}`,
@@ -38,10 +36,7 @@ export function evidenceForTerminal(summary: Summary, paint: Paint): string {
     isTold ? [] : [statusLine(status, oneLine(statusReason), paint)],
     ...(differential ? sectionsOf(differential, paint) : []),
     checkLines(summary, paint),
-    limitations.map(
-      ({ code, message, holdsToPartial }) =>
-        `  ${(holdsToPartial ? paint.yellow : paint.dim)(`! ${code}:`)} ${oneLine(message)}`,
-    ),
+    limitations.map((each) => limitationLine(each, paint)),
     (differential?.advice ?? []).map((advice) => `  ${paint.cyan("→")} ${oneLine(advice)}`),
   ]);
 }
@@ -70,8 +65,7 @@ function sectionsOf(differential: Differential, paint: Paint): string[][] {
 }
 
 function linesFor(row: TestRow, seenFailures: Set<string>, paint: Paint): string[] {
-  const outcome = (value: Outcome) =>
-    (value === "passed" ? paint.green : value === "failed" ? paint.red : paint.yellow)(value.replace("-", " "));
+  const outcome = (value: Outcome) => paint[MARKS[toneOf(value)][1]](value.replace("-", " "));
   const onBase = row.missing ? paint.yellow(`lacks ${oneLine(row.missing)}`) : outcome(row.base);
   const lines = [
     `    ${oneLine(row.name)}`,

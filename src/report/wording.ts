@@ -1,4 +1,5 @@
-import type { Classification, Differential, TestRow } from "../proof/differential.ts";
+import type { Journey } from "../preview/receipt.ts";
+import type { Classification, Differential, Status, TestRow } from "../proof/differential.ts";
 import type { Finding } from "../review/findings.ts";
 
 /** The few words that open every report. */
@@ -29,8 +30,17 @@ export function decidingFailure(row: TestRow): { side: "base" | "head"; message:
   return message === undefined ? undefined : { side, message };
 }
 
+export const passedLast = (journeys: Journey[]) =>
+  journeys.toSorted((a, b) => Number(a.outcome === "passed") - Number(b.outcome === "passed"));
+
+/** An outcome that is neither a pass nor a failure is shown as a doubt. */
+export const toneOf = (outcome: string): Status => (outcome === "passed" || outcome === "failed" ? outcome : "partial");
+
 export const TESTS_SHOW_BEHAVIOUR = "A test shows behaviour. Whether that behaviour is wrong is for you to judge.";
 
 export const placeOf = ({ file, line }: Finding) => file && (line ? `${file}:${line}` : file);
+
+/** A path as a relative URI. The detour through bytes mends a lone surrogate, which cannot be encoded. */
+export const uriOf = (path: string) => Buffer.from(path).toString().split("/").map(encodeURIComponent).join("/");
 
 export const seconds = (ms = 0) => `${(ms / 1000).toFixed(1)} s`;

@@ -12,25 +12,26 @@ export async function anchor(claim: Claim, head: FileTree, changed: string[], hi
   const lines = linesIn(hide((await head.text(file)) ?? "")).map(squeeze);
   const cited = claim.line !== null && claim.line >= 1 && claim.line <= lines.length ? claim.line : null;
   // Evidence also quotes code from elsewhere, so it only stands in for a line that is not there.
-  const inEvidence = cited === null ? [claim.evidence, ...(claim.evidence.match(/(?<=`)[^`]+(?=`)/g) ?? [])] : [];
-  for (const quote of [claim.quote ?? "", ...inEvidence]) {
-    const wanted = quote
-      .split("\n")
-      .map((line) => squeeze(line.replace(/^\s*\d+ [+ ] /, "")))
-      .filter((line) => line.length >= SHORTEST_QUOTE);
-    const linesWith = (code: string) => lines.flatMap((line, at) => (line.includes(code) ? at + 1 : []));
+  const inBackticks = claim.evidence.match(/(?<=`)[^`]+(?=`)/g) ?? [];
+  const quotes = [claim.quote ?? "", ...(cited === null ? [claim.evidence, ...inBackticks] : [])];
+  const linesWith = (code: string) => lines.flatMap((line, at) => (line.includes(code) ? at + 1 : []));
+  const distance = (line: number) => Math.abs(line - (claim.line ?? 0));
+  for (const wanted of quotes.map(quotedLines)) {
     if (cited !== null && wanted.some((code) => linesWith(code).includes(cited))) break;
-    const distance = (line: number) => Math.abs(line - (claim.line ?? 0));
-    const [nearest] = wanted
-      .slice(0, 1)
-      .flatMap(linesWith)
-      .sort((a, b) => distance(a) - distance(b));
+    const [nearest] = (wanted[0] ? linesWith(wanted[0]) : []).sort((a, b) => distance(a) - distance(b));
     if (nearest) return { ...claim, file, line: nearest };
   }
   return { ...claim, file, line: cited };
 }
 
 const squeeze = (code: string) => code.replace(/\s+/g, "");
+
+/** A model may copy the listing's gutter along with the code. */
+const quotedLines = (quote: string) =>
+  quote
+    .split("\n")
+    .map((line) => squeeze(line.replace(/^\s*\d+ [+ ] /, "")))
+    .filter((line) => line.length >= SHORTEST_QUOTE);
 
 /** Models add prefixes such as `./` and `b/`, or drop the folders. */
 function findFile(given: string, head: FileTree, changed: string[]): string | undefined {

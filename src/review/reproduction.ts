@@ -7,9 +7,12 @@ import { REPRODUCTION_OUTCOMES, type Reproduction } from "./findings.ts";
 
 type Verdict = Omit<Reproduction, "test">;
 
+/** A line of a stack, as V8 or Vitest prints it. The group is its file. */
 const FRAME = /^\s*(?:at |❯ )?(?:.*?[( ])?([^\s()]+?):\d+:\d+\)?$/;
+/** The project's paths are relative by now, so an absolute one lies outside it. */
 const NOT_THE_PROJECT = /^(node:|bun:|internal\/|native|<|[/\\]|[a-z]:[/\\]|file:|\.\.[/\\])|node_modules/i;
 const MISTAKE = /^(Type|Reference|Syntax|Range)Error\b/;
+/** How the failures of node:assert, Chai and each `expect` begin. */
 const ASSERTION = /^(\w*Assert|(Error: )?(expect[(.]|expected |assert\.|Timed out .*expect\())/i;
 
 /** Only an assertion counts, or an error that was thrown in the project's code and not in the test's. */

@@ -4,7 +4,8 @@ import { oneLine, type Paint } from "../../report/terminal-text.ts";
 import { defineCommand } from "../command.ts";
 
 function lineFor({ name, ok, required, detail, hint }: Check, paint: Paint): string {
-  const label = statusLine(ok ? "passed" : required ? "failed" : "partial", name.padEnd(12), paint);
+  const ifAbsent = required ? "failed" : "partial";
+  const label = statusLine(ok ? "passed" : ifAbsent, name.padEnd(12), paint);
   return `${label} ${oneLine(detail)}${hint ? `\n${" ".repeat(15)}${paint.cyan("→")} ${oneLine(hint)}` : ""}`;
 }
 

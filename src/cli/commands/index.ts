@@ -1,7 +1,7 @@
-import type { Command } from "../command.ts";
+import type { CommandTable } from "../catalog.ts";
 
 /** Each command is loaded only when it is asked for. */
-export const COMMANDS: Record<string, () => Promise<{ default: Command }>> = {
+export const COMMANDS: CommandTable = {
   prove: () => import("./prove.ts"),
   run: () => import("./run.ts"),
   smoke: () => import("./smoke.ts"),

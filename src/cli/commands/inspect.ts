@@ -1,7 +1,7 @@
 import { type GeneratedFile, type Inspection, inspectRun } from "../../pipeline/stored-runs.ts";
 import { statusLine } from "../../report/terminal.ts";
 import { recordForTerminal } from "../../report/terminal-receipt.ts";
-import { indent, inert, oneLine, type Paint } from "../../report/terminal-text.ts";
+import { indent, inert, oneLine, type Paint, paragraphs } from "../../report/terminal-text.ts";
 import { defineCommand } from "../command.ts";
 import { STORED_RUN } from "../flags.ts";
 
@@ -29,7 +29,7 @@ function describe(inspection: Inspection, paint: Paint): string {
   const record = summary ?? receipt;
   const commits = record ? [`  base ${record.resolved.baseSha}`, `  head ${record.resolved.headSha}`] : [];
   const integrity = integrityErrors.map((problem) => statusLine("failed", oneLine(problem), paint));
-  return [
+  return paragraphs([
     [
       paint.bold(`Run ${runId}`),
       ...(manifest ? [`  ${oneLine(`${manifest.command} of ${manifest.change}, ${manifest.state}`)}`] : []),
@@ -39,10 +39,7 @@ function describe(inspection: Inspection, paint: Paint): string {
     ...generatedFiles.map((file) => linesFor(file, paint)),
     commands.length > 0 ? [paint.bold("Planned commands"), ...commands] : [],
     [...digests, ...(integrity.length > 0 ? integrity : [statusLine("passed", "Every digest matches.", paint)])],
-  ]
-    .filter((lines) => lines.length > 0)
-    .map((lines) => lines.join("\n"))
-    .join("\n\n");
+  ]);
 }
 
 export default defineCommand({

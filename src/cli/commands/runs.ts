@@ -7,11 +7,10 @@ export default defineCommand({
   flags: {},
   async run(values) {
     const runs = await listRuns(values);
-    const lines = runs.map(({ runId, command, state, status, change }) =>
-      oneLine(
-        `${runId}  ${(command ?? "").padEnd(6)} ${(state === "finished" ? (status ?? state) : state).padEnd(18)} ${change ?? ""}`,
-      ),
-    );
+    const lines = runs.map(({ runId, command, state, status, change }) => {
+      const result = (state === "finished" && status) || state;
+      return oneLine(`${runId}  ${(command ?? "").padEnd(6)} ${result.padEnd(18)} ${change ?? ""}`);
+    });
     return { json: { runs }, text: () => lines.join("\n") || "No runs are stored yet. `changeforge prove` makes one." };
   },
 });

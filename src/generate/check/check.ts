@@ -7,9 +7,9 @@ import { checkBrowserUse } from "./browser.ts";
 import { checkImports } from "./imports.ts";
 import { checkMachineAccess } from "./machine.ts";
 import type { Draft } from "./rule.ts";
-import { checkSubstance } from "./substance.ts";
+import { checkModifiers, checkSubstance } from "./substance.ts";
 
-const RULES = [checkImports, checkMachineAccess, checkBrowserUse, checkSubstance];
+const RULES = [checkImports, checkMachineAccess, checkBrowserUse, checkModifiers, checkSubstance];
 const MAX_LENGTH = 50_000;
 const MAX_DEPTH = 200;
 const MOST_PROBLEMS = 20;

@@ -1,6 +1,6 @@
 import { runnerImportedAs } from "../../runners/registry.ts";
 import { loadedBy } from "../../source/bindings.ts";
-import { chainOf, isCall, stringOf } from "../../source/syntax.ts";
+import { chainOf, isCall, type Node, stringOf } from "../../source/syntax.ts";
 import type { Draft, Rule } from "./rule.ts";
 
 const FROM_PLAYWRIGHT = /^(test|expect|devices|default)$/;
@@ -11,12 +11,22 @@ const TEST_LIBRARIES =
 const RUNNER_INTERNALS = /^(vitest\/|@vitest\/|mocha$|libtap$)/;
 const MOCKS_A_MODULE = /^(mock|doMock|unstable_mockModule|setMock|module)$/;
 
-export function mayImport(specifier: string, { kind, path, source }: Draft): boolean {
+function mayImport(specifier: string, { kind, path, source }: Draft): boolean {
   if (kind === "browser") return specifier === "@playwright/test";
   const runner = runnerImportedAs(specifier);
   if (runner) return !runner.isBrowser && !RUNNER_INTERNALS.test(specifier);
   const { file, builtBy } = source.resolve(specifier, path);
   return TEST_LIBRARIES.test(specifier) || (!specifier.includes("node_modules") && Boolean(file ?? builtBy));
+}
+
+/** The module that a node loads or mocks, whether or not it binds a name. */
+function moduleNamedBy(node: Node): string | undefined {
+  // An import of only types in braces still loads the module.
+  if (node.type === "ImportDeclaration" || node.type === "ExportNamedDeclaration") return node.source?.value;
+  if (!isCall(node)) return loadedBy(node);
+  const chain = chainOf(node.callee);
+  const isMock = chain.length > 1 && MOCKS_A_MODULE.test(chain.at(-1) ?? "") && chain[0] !== "sinon";
+  return isMock ? (stringOf(node.arguments[0]) ?? "a computed name") : loadedBy(node);
 }
 
 export const checkImports: Rule = (draft, reject) => {
@@ -28,11 +38,7 @@ export const checkImports: Rule = (draft, reject) => {
     else if (isTooMuch) reject(node, `imports ${imported} from "${specifier}"`);
   }
   for (const [node, parent] of draft.parents) {
-    // An import of only types in braces still loads the module.
-    const named = node.type === "ImportDeclaration" || node.type === "ExportNamedDeclaration" ? node.source : undefined;
-    const chain = isCall(node) ? chainOf(node.callee) : [];
-    const isMock = isCall(node) && chain.length > 1 && MOCKS_A_MODULE.test(chain.at(-1) ?? "") && chain[0] !== "sinon";
-    const specifier = named?.value ?? (isMock ? (stringOf(node.arguments[0]) ?? "a computed name") : loadedBy(node));
+    const specifier = moduleNamedBy(node);
     if (specifier !== undefined && !mayImport(specifier, draft))
       reject(node, `imports "${specifier}", which is not ${allowed}`);
     if (node.type === "Import" && loadedBy(parent) === undefined) reject(node, "imports a computed name");

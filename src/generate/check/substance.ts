@@ -6,33 +6,49 @@ import type { Draft, Rule } from "./rule.ts";
 
 const MODIFIER = /^(skip|skipIf|runIf|only|todo|fixme|fail|fails|failing|retry|retries|retryTimes)$/;
 const RUNNER_NAMES = ["test", "it", "describe", "suite", "context", "t", "ctx", "testInfo", "jest"];
+/** A comment or a string that stands for work left undone. */
 const PLACEHOLDER = /(\/\/|\/\*|^\s*\*)\s*(TODO|FIXME|XXX|[Pp]laceholder\b|\.\.\.)|["'`]\s*(TODO|FIXME|REPLACE_ME)\b/m;
+/** Members of `expect` or of a test's handle that compare nothing. */
 const NOT_A_CHECK =
   /^(plan|end|pass|log|comment|diagnostic|test|timeout|teardown|mock|assertions|hasAssertions|any\w*)$/;
 
-/** Every test runs, and checks something. */
-export const checkSubstance: Rule = (draft, reject) => {
-  const { script, parents } = draft;
+/** Every test runs, and runs once. */
+export const checkModifiers: Rule = ({ script, parents }, reject) => {
   const fromRunner = script.bindings().flatMap(({ specifier, local }) => (runnerImportedAs(specifier) && local) || []);
   const runnerNames = new Set([...RUNNER_NAMES, ...fromRunner]);
   for (const node of parents.keys()) {
-    if (!isMember(node)) continue;
-    const chain = chainOf(node);
-    const [root = "", name = ""] = [chain[0], chain.at(-1)];
-    const isOnRunner = runnerNames.has(root)
-      ? root !== "expect" && name !== "fail"
-      : node.object.type === "ThisExpression";
-    if ((isOnRunner && MODIFIER.test(name)) || (root === "test" && name === "fail")) reject(node, `uses .${name}`);
+    if (isModifier(node, runnerNames)) reject(node, `uses .${chainOf(node).at(-1)}`);
   }
-  const blocks = outlineOf(script);
-  for (const { node } of blocks) {
-    if (!isCall(node)) continue;
-    const [called = ""] = chainOf(node.callee);
-    const options = node.arguments.flatMap((each) => (each.type === "ObjectExpression" ? each.properties : []));
-    const option = options.map((each) => ("key" in each && keyName(each.key)) || "").find((key) => MODIFIER.test(key));
-    if (option || /^[fx](it|test|describe|context)$/.test(called)) reject(node, `uses ${option ?? called}`);
+  for (const { node } of outlineOf(script)) {
+    const modifier = modifierInCall(node);
+    if (modifier) reject(node, `uses ${modifier}`);
   }
-  const tests = blocks.filter(({ kind }) => kind === "test");
+};
+
+/** Such as `it.skip`, or Mocha's `this.retries`. */
+function isModifier(node: Node, runnerNames: Set<string>): boolean {
+  if (!isMember(node)) return false;
+  const chain = chainOf(node);
+  const [root = "", name = ""] = [chain[0], chain.at(-1)];
+  if (!MODIFIER.test(name)) return false;
+  if (!runnerNames.has(root)) return node.object.type === "ThisExpression";
+  // Playwright's `test.fail` expects a failure, where `t.fail` is an assertion.
+  return name === "fail" ? root === "test" : root !== "expect";
+}
+
+/** Such as the option `{ skip: true }`, or the letter before `xit` and `fdescribe`. */
+function modifierInCall(node: Node): string | undefined {
+  if (!isCall(node)) return undefined;
+  const [called = ""] = chainOf(node.callee);
+  const options = node.arguments.flatMap((each) => (each.type === "ObjectExpression" ? each.properties : []));
+  const option = options.map((each) => ("key" in each && keyName(each.key)) || "").find((key) => MODIFIER.test(key));
+  return option ?? called.match(/^[fx](it|test|describe|context)$/)?.[0];
+}
+
+/** Every test checks something. */
+export const checkSubstance: Rule = (draft, reject) => {
+  const { script } = draft;
+  const tests = outlineOf(script).filter(({ kind }) => kind === "test");
   if (tests.length === 0) reject(undefined, "declares no test");
   for (const { node, title } of tests) {
     const bodies = isCall(node) ? node.arguments.filter((each) => isFunction(each) || each.type === "Identifier") : [];

@@ -2,9 +2,9 @@ import type { Summary } from "../../evidence/summary.ts";
 import type { Receipt } from "../../preview/receipt.ts";
 import type { Differential } from "../../proof/differential.ts";
 import { clip, count, shortId } from "../../support/text.ts";
-import { codeBlock, inlineCode, markdownText } from "../markdown.ts";
+import { codeBlock, inlineCode, shortText } from "../markdown.ts";
 import { gistOf, isReceipt, type RunRecord } from "../record.ts";
-import { decidingFailure, decidingRows, placeOf, seconds, TESTS_SHOW_BEHAVIOUR } from "../wording.ts";
+import { decidingFailure, decidingRows, passedLast, placeOf, seconds, TESTS_SHOW_BEHAVIOUR } from "../wording.ts";
 
 /** GitHub takes comments of up to 65,536 characters. This leaves room for a marker and a link. */
 const MAX_COMMENT_LENGTH = 60_000;
@@ -17,7 +17,6 @@ interface Section {
   items: string[];
 }
 
-const words = (text: string) => markdownText(clip(text, 600));
 const code = (text: string) => inlineCode(clip(text, 300));
 const folded = (label: string, text: string) =>
   `\n\n<details><summary>${label}</summary>\n\n${codeBlock(clip(text, 1200))}\n\n</details>\n`;
@@ -25,12 +24,12 @@ const folded = (label: string, text: string) =>
 function sectionsOfProof(differential: Differential): Section[] {
   const overturned = differential.overturned.map(({ file, name, fate, before, after }) => {
     const versions = (before ? folded("As base wrote it", before) : "") + (after ? folded("As head does", after) : "");
-    return `- ${code(file)} ${words(name)}: ${fate}${versions}`;
+    return `- ${code(file)} ${shortText(name)}: ${fate}${versions}`;
   });
   const tests = decidingRows(differential).map((row) => {
     const failure = row.missing ? undefined : decidingFailure(row);
     const onBase = row.missing ? `lacks ${code(row.missing)}` : `**${row.base}**`;
-    return `- ${code(row.file)} ${words(row.name)}: base ${onBase}, head **${row.head}**${failure ? folded(`The failure on ${failure.side}`, failure.message) : ""}`;
+    return `- ${code(row.file)} ${shortText(row.name)}: base ${onBase}, head **${row.head}**${failure ? folded(`The failure on ${failure.side}`, failure.message) : ""}`;
   });
   const unpinned = differential.hunks.filter(({ verdict }) => verdict === "unpinned");
   return [
@@ -41,7 +40,7 @@ function sectionsOfProof(differential: Differential): Section[] {
       noun: "hunk",
       items: unpinned.map(({ file, startLine }) => `- ${code(`${file}:${startLine}`)}`),
     },
-    { title: "Next", noun: "step", items: differential.advice.map((advice) => `- ${words(advice)}`) },
+    { title: "Next", noun: "step", items: differential.advice.map((advice) => `- ${shortText(advice)}`) },
   ];
 }
 
@@ -52,7 +51,7 @@ function sectionsOfSummary({ differential, review, checks }: Summary): Section[]
       ? ` **${reproduction.outcome}.** ${reproduction.outcome === "unconfirmed" ? "" : TESTS_SHOW_BEHAVIOUR}`
       : "";
     const place = placeOf(finding);
-    return `- **${severity}** ${place ? `${code(place)} ` : ""}${words(title)}. ${words(evidence)}${shown}`;
+    return `- **${severity}** ${place ? `${code(place)} ` : ""}${shortText(title)}. ${shortText(evidence)}${shown}`;
   });
   return [
     ...(differential ? sectionsOfProof(differential) : []),
@@ -60,32 +59,32 @@ function sectionsOfSummary({ differential, review, checks }: Summary): Section[]
     {
       title: "The project's commands",
       noun: "command",
-      items: checks.map(({ outcome, detail }) => `- **${outcome}** ${words(detail)}`),
+      items: checks.map(({ outcome, detail }) => `- **${outcome}** ${shortText(detail)}`),
     },
   ];
 }
 
 function sectionsOfReceipt({ journeys }: Receipt): Section[] {
-  const worstFirst = journeys.toSorted((a, b) => Number(a.outcome === "passed") - Number(b.outcome === "passed"));
-  return [
-    {
-      title: "Routes",
-      noun: "route",
-      items: worstFirst.map(({ route, outcome, notes }) => `- ${code(route)} **${outcome}** ${words(notes.join(" "))}`),
-    },
-  ];
+  const items = passedLast(journeys).map(
+    ({ route, outcome, notes }) => `- ${code(route)} **${outcome}** ${shortText(notes.join(" "))}`,
+  );
+  return [{ title: "Routes", noun: "route", items }];
 }
 
 /** Markdown that fits a pull request comment. What does not fit is counted. */
 export function asComment(record: RunRecord, maxLength = MAX_COMMENT_LENGTH): string {
   const { status, headline, sentence, reservation } = gistOf(record);
   const { baseSha, headSha, dirty } = record.resolved;
-  const limitations = record.limitations.map((each) => `- ${code(each.code)} ${words(each.message)}`);
+  const limitations = record.limitations.map((each) => `- ${code(each.code)} ${shortText(each.message)}`);
   const sections = [
     ...(isReceipt(record) ? sectionsOfReceipt(record) : sectionsOfSummary(record)),
     { title: "Limitations", noun: "limitation", items: limitations },
   ].filter(({ items }) => items.length > 0);
-  const opening = [`### ${MARKS[status]} ${headline}`, words(sentence), ...(reservation ? [words(reservation)] : [])];
+  const opening = [
+    `### ${MARKS[status]} ${headline}`,
+    shortText(sentence),
+    ...(reservation ? [shortText(reservation)] : []),
+  ];
   const closing = `<sub>ChangeForge · base ${shortId(baseSha)} · head ${shortId(headSha)}${dirty ? " and uncommitted work" : ""} · ${seconds(record.timings.totalMs)}</sub>`;
 
   // Each section gets an equal part, so that a long one cannot push the others out.

@@ -2,10 +2,12 @@ import { XMLBuilder } from "fast-xml-parser";
 import type { Summary } from "../../evidence/summary.ts";
 import type { Receipt } from "../../preview/receipt.ts";
 import { onlyBaseDied } from "../../proof/classify.ts";
+import type { TestRow } from "../../proof/differential.ts";
 import { groupBy } from "../../support/collections.ts";
 import { firstLine } from "../../support/text.ts";
 import { gistOf, isReceipt, type RunRecord } from "../record.ts";
 import { inert } from "../terminal-text.ts";
+import { toneOf } from "../wording.ts";
 
 interface Case {
   suite: string;
@@ -18,39 +20,38 @@ interface Case {
 /** XML has no way to write these, not even as a reference. */
 const asXmlText = (text: string) => inert(text).replace(/[\p{Cs}\uFFFE\uFFFF]/gu, "\uFFFD");
 
+const RESULTS = { passed: undefined, partial: "skipped", failed: "failure" } as const;
+
+function resultOf(row: TestRow): Case["result"] {
+  if (row.classification === null || onlyBaseDied(row)) return "skipped";
+  if (row.classification === "invalid") return "error";
+  return row.classification === "regression-detected" ? "failure" : undefined;
+}
+
 function casesOfSummary({ differential, checks }: Summary): Case[] {
   const tests = (differential?.tests ?? []).map((row): Case => {
     const { classification, file, name, base, head, headError, baseError } = row;
-    const isDoubtful = classification === null || onlyBaseDied(row);
-    const result = isDoubtful
-      ? "skipped"
-      : classification === "invalid"
-        ? "error"
-        : classification === "regression-detected"
-          ? "failure"
-          : undefined;
     const detail = `${classification ?? "no evidence"}: base ${base}, head ${head}\n${(headError ?? baseError)?.message ?? ""}`;
-    return { suite: file, name, result, detail };
+    return { suite: file, name, result: resultOf(row), detail };
   });
-  const results = { passed: undefined, failed: "failure", empty: "skipped" } as const;
   return [
     ...tests,
     ...checks.map(
-      ({ kind, outcome, detail }): Case => ({ suite: "checks", name: kind, result: results[outcome], detail }),
+      ({ kind, outcome, detail }): Case => ({ suite: "checks", name: kind, result: RESULTS[toneOf(outcome)], detail }),
     ),
   ];
 }
 
 const casesOfReceipt = ({ journeys }: Receipt) =>
   journeys.map(({ route, outcome, notes }): Case => {
-    const result = outcome === "passed" ? undefined : outcome === "failed" ? "failure" : "skipped";
+    const result = RESULTS[toneOf(outcome)];
     return { suite: "routes", name: route, result, detail: [outcome, ...notes].join("\n") };
   });
 
 /** The verdict is a case too, so that a reader of this file alone never takes a failed run for a pass. */
 export function asJunit(record: RunRecord): string {
   const { status, headline, sentence, reservation } = gistOf(record);
-  const result = ({ passed: undefined, partial: "skipped", failed: "failure" } as const)[status];
+  const result = RESULTS[status];
   const verdict: Case = {
     suite: "ChangeForge",
     name: "verdict",

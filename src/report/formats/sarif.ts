@@ -3,6 +3,7 @@ import { VERSION } from "../../support/version.ts";
 import { annotationsOf, RULES } from "../annotations.ts";
 import type { RunRecord } from "../record.ts";
 import { inert } from "../terminal-text.ts";
+import { uriOf } from "../wording.ts";
 
 /** GitHub shows no more results than this, and takes no file that is over 10 MB once compressed. */
 const MOST_RESULTS = 5000;
@@ -19,10 +20,7 @@ export function asSarif(record: RunRecord, anchor: string): string {
   const results = annotationsOf(record)
     .slice(0, MOST_RESULTS)
     .map(({ rule, level, title, message, file, line, endLine }) => {
-      const uri = (file || anchor)
-        .split("/")
-        .map((part) => encodeURIComponent(Buffer.from(part).toString()))
-        .join("/");
+      const uri = uriOf(file || anchor);
       const startLine = Math.max(1, (file && line) || 1);
       const region = { startLine, endLine: Math.max(startLine, endLine ?? 1) };
       const locations = [{ physicalLocation: { artifactLocation: { uri }, region } }];

@@ -1,3 +1,5 @@
+import { uriOf } from "../wording.ts";
+
 /** Markup that is safe to insert. Only `html` and the highlighter make it, so everything else is text. */
 export class Markup {
   constructor(readonly source: string) {}
@@ -21,8 +23,4 @@ export const html = (parts: TemplateStringsArray, ...values: Content[]) =>
   new Markup(parts.map((part, index) => part + render(values[index])).join(""));
 
 /** The address of a file beside the page. It can be nothing else, whatever the path holds. */
-export const linkTo = (path: string) =>
-  `./${path
-    .split("/")
-    .map((part) => encodeURIComponent(Buffer.from(part).toString()))
-    .join("/")}`;
+export const linkTo = (path: string) => `./${uriOf(path)}`;

@@ -9,15 +9,8 @@ export function limitationSections({ limitations }: RunRecord): Section[] {
     badge(holdsToPartial ? "partial" : "neutral", code),
     message,
   ]);
-  return rows.length > 0
-    ? [
-        {
-          id: "limitations",
-          title: "Limitations",
-          body: html`<div class="card">${table(["Code", "What it means here"], rows, "wide-second")}</div>`,
-        },
-      ]
-    : [];
+  const body = html`<div class="card">${table(["Code", "What it means here"], rows, "wide-second")}</div>`;
+  return rows.length > 0 ? [{ id: "limitations", title: "Limitations", body }] : [];
 }
 
 function timeMarkup({ totalMs = 0, ...phases }: Record<string, number>) {

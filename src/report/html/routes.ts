@@ -1,7 +1,7 @@
 import type { Journey, Receipt } from "../../preview/receipt.ts";
 import { folderOf, relativeTo } from "../../support/paths.ts";
 import { count } from "../../support/text.ts";
-import { seconds } from "../wording.ts";
+import { passedLast, seconds, toneOf } from "../wording.ts";
 import { html, linkTo } from "./markup.ts";
 import { badge, output, picture, type Section } from "./page.ts";
 
@@ -26,16 +26,12 @@ function cardFor(
     seconds(durationMs),
   ];
   return html`<article class="card"><div class="pad">
-<div class="title"><h3><code>${route}</code></h3>${badge(outcome === "passed" || outcome === "failed" ? outcome : "partial", outcome.replace("-", " "))}</div>
+<div class="title"><h3><code>${route}</code></h3>${badge(toneOf(outcome), outcome.replace("-", " "))}</div>
 <p class="soft">${facts.filter(Boolean).join(" · ")}</p>${notes.length > 0 && output(notes.join("\n"))}</div>
 ${pictures.length > 0 && html`<div class="sides">${pictures}</div>`}</article>`;
 }
 
 export function routeSections(receipt: Receipt): Section[] {
-  const worstFirst = receipt.journeys.toSorted(
-    (a, b) => Number(a.outcome === "passed") - Number(b.outcome === "passed"),
-  );
-  return worstFirst.length > 0
-    ? [{ id: "routes", title: "Routes", body: worstFirst.map((journey) => cardFor(receipt, journey)) }]
-    : [];
+  const body = passedLast(receipt.journeys).map((journey) => cardFor(receipt, journey));
+  return body.length > 0 ? [{ id: "routes", title: "Routes", body }] : [];
 }

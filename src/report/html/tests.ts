@@ -1,7 +1,7 @@
 import type { Classification, Differential, Outcome, Overturned, TestRow } from "../../proof/differential.ts";
 import { groupBy } from "../../support/collections.ts";
 import { count } from "../../support/text.ts";
-import { decidingRows } from "../wording.ts";
+import { decidingRows, toneOf } from "../wording.ts";
 import { html, linkTo } from "./markup.ts";
 import { badge, output, picture, type Section, type Tone, table } from "./page.ts";
 
@@ -19,10 +19,8 @@ const MEANINGS: Record<Classification, [Tone, string]> = {
 const meaningOf = ({ classification, alreadyFailing }: TestRow) =>
   alreadyFailing ? badge("partial", "already failing") : badge(...MEANINGS[classification ?? "no-tests"]);
 
-function outcomeBadge(outcome: Outcome) {
-  const tone = outcome === "passed" || outcome === "failed" ? outcome : outcome === "skipped" ? "neutral" : "partial";
-  return badge(tone, outcome.replace("-", " "));
-}
+const outcomeBadge = (outcome: Outcome) =>
+  badge(outcome === "skipped" ? "neutral" : toneOf(outcome), outcome.replace("-", " "));
 
 function sideOf(row: TestRow, side: "base" | "head") {
   const error = row[`${side}Error`];
