@@ -1,9 +1,9 @@
-import { createHash } from "node:crypto";
 import fs from "node:fs";
 import path from "node:path";
 import { parseArgs } from "node:util";
 import { devDependencies, repository, version } from "../package.json";
 import { configJsonSchema, SCHEMA_FILE } from "../src/config/json-schema.ts";
+import { sha256 } from "../src/support/digest.ts";
 import { listFolder, writeFile } from "../src/support/files.ts";
 import { writeArchive } from "./release/archive.ts";
 import { compileBinary, ROOT } from "./release/binary.ts";
@@ -52,12 +52,8 @@ async function writeTarget(target: Target, notices: string): Promise<void> {
 }
 
 function digestsSoFar(): Map<string, string> {
-  const digestOf = (name: string) =>
-    createHash("sha256")
-      .update(fs.readFileSync(path.join(outdir, name)))
-      .digest("hex");
   const names = fs.readdirSync(outdir).sort();
-  return new Map(names.map((name) => [name, digestOf(name)]));
+  return new Map(names.map((name) => [name, sha256(fs.readFileSync(path.join(outdir, name)))]));
 }
 
 const write = (name: string, content: string) => writeFile(path.join(outdir, name), content);

@@ -10,6 +10,7 @@ const matchesOf = (text: string, pattern: RegExp) => [...text.matchAll(pattern)]
 /** Where a call takes its code from a variable, the codes stand in a table in the same file. */
 export const codesIn = (source: string) =>
   matchesOf(source, FIRST_ARGUMENT).flatMap((argument) =>
+    // A literal, or a choice between literals.
     /^"|\s\?\s/.test(argument)
       ? matchesOf(argument, /"([A-Z][A-Z\d_]+)"/g)
       : matchesOf(source, /"([A-Z]+(?:_[A-Z\d]+)+)"/g),

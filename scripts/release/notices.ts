@@ -9,6 +9,7 @@ export const NOTICES_FILE = "THIRD-PARTY-NOTICES.txt";
 const ENTRIES = ["src/main.ts", "src/index.ts", "src/executor/docker/agent/main.ts"];
 /** A macro embeds these whole, so the bundler does not see them. */
 const EMBEDDED = ["playwright", "playwright-core", "@playwright/test"];
+/** Such as LICENSE, NOTICE.md or bundle.js.LICENSE, and not a script such as license.js. */
 const LEGAL_FILE =
   /(^|\/)(un)?(licen[cs]e|copying|notice|ThirdPartyNotices)([-._][^/]*)?(?<!\.[cm]?[jt]s)$|\.LICENSE$/i;
 
