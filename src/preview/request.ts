@@ -1,6 +1,7 @@
 import { once } from "node:events";
 import http from "node:http";
 import https from "node:https";
+import type { LookupFunction } from "node:net";
 import { VERSION } from "../support/version.ts";
 import { proxyFor } from "./proxy.ts";
 
@@ -12,6 +13,13 @@ export interface Answer {
 
 /** As much as Chromium takes. */
 const MAX_HEADER_BYTES = 256 * 1024;
+
+/** To a browser, `localhost` and the names below it are both loopbacks, whatever the system's resolver says. */
+const bothLoopbacks: LookupFunction = (_name, _options, found) =>
+  process.nextTick(found, null, [
+    { address: "127.0.0.1", family: 4 },
+    { address: "::1", family: 6 },
+  ]);
 
 async function agentFor(url: URL, signal: AbortSignal): Promise<http.Agent | false> {
   const proxy = proxyFor(url);
@@ -27,6 +35,7 @@ export async function answerAt(url: URL, headers: Record<string, string>, signal
     agent,
     headers: { "user-agent": `changeforge/${VERSION}`, ...headers },
     maxHeaderSize: MAX_HEADER_BYTES,
+    ...(`.${url.hostname}`.endsWith(".localhost") && { lookup: bothLoopbacks, autoSelectFamily: true }),
   });
   // The agent passes a refused tunnel on as if the site had answered.
   let isRefused = false;

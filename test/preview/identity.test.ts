@@ -51,6 +51,15 @@ test("what stands in the way is named, before a browser is needed", async () => 
   }
 });
 
+test.each([
+  ["localhost", "::1"],
+  ["shop.localhost", "127.0.0.1"],
+])("%s leads to %s, as in a browser", async (name, address) => {
+  using preview = await serve(answer(200, "Home", { "x-git-sha": "fffffff" }), address);
+  const { json } = await smoke(siteRepo(), { url: `http://${name}:${preview.port}` });
+  expect(json.preview.identity).toBe("mismatch");
+});
+
 test("a login wall that answers 200 gives no confidence, also at /login", async () => {
   using preview = await serve(answer(200, '<h1>Protected</h1><input type="password">'));
   const result = await smoke(siteRepo(), preview, ["--route", "/login"]);
