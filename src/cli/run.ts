@@ -16,6 +16,8 @@ async function dispatch([name, ...args]: string[]): Promise<Result | undefined> 
     await print(await (await import("./help.ts")).helpFor(name === "help" ? args[0] : name));
     return undefined;
   }
+  if (name.startsWith("-"))
+    throw usageError(`${name} comes before any command.`, "Name the command first, and then its flags.");
   const load = Object.hasOwn(COMMANDS, name) ? COMMANDS[name] : undefined;
   if (!load)
     throw usageError(

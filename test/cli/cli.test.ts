@@ -7,6 +7,7 @@ import { CATCHES, FIX, fixWith, MANIFEST, SHOP } from "../support/shop.ts";
 
 test.each([
   [["prove", "--reapet", "2"], /Did you mean --repeat/],
+  [["--repo", ".", "prove"], /command first/],
   [["porve"], /Did you mean prove/],
   [["prove", "--repeat", "0"], /from 1 to 100/],
   [["prove", "--repeat", "2x"], /from 1 to 100/],
