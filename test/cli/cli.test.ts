@@ -7,6 +7,7 @@ import { CATCHES, FIX, fixWith, MANIFEST, SHOP } from "../support/shop.ts";
 
 test.each([
   [["prove", "--reapet", "2"], /Did you mean --repeat/],
+  [["--repo", ".", "prove"], /command first/],
   [["porve"], /Did you mean prove/],
   [["prove", "--repeat", "0"], /from 1 to 100/],
   [["prove", "--repeat", "2x"], /from 1 to 100/],
@@ -72,6 +73,17 @@ test("doctor fails only for what prove needs", async () => {
     1,
     ["config"],
   ]);
+});
+
+test("clean --cache needs no repository, and cleaning runs does", async () => {
+  const options = { env: { CHANGEFORGE_CACHE_DIR: newFolder("cache") } };
+  await prove(makeRepo(SHOP, FIX), [], options);
+  const sides = path.join(options.env.CHANGEFORGE_CACHE_DIR, "sides");
+  expect(fs.readdirSync(sides)).not.toEqual([]);
+  for (const flags of [[], ["--cache", "--keep", "1"]])
+    expectError(await cli(newFolder(), ["clean", ...flags], options), "NOT_A_GIT_REPO");
+  expect((await cli(newFolder(), ["clean", "--cache"], options)).exit).toBe(0);
+  expect(fs.readdirSync(sides)).toEqual([]);
 });
 
 test("--keep-sandbox leaves the sides where later runs do not touch them", async () => {

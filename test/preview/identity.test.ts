@@ -1,5 +1,6 @@
 import { expect, test } from "bun:test";
 import { identityIn } from "../../src/preview/identity.ts";
+import { redact, secretsOf } from "../../src/preview/site.ts";
 import { cli, expectError, limitation } from "../support/cli.ts";
 import { answer, deploy, expectReceipt, headOf, siteRepo, smoke } from "../support/previews.ts";
 import { write } from "../support/repos.ts";
@@ -20,6 +21,11 @@ test.each([
   [{ "x-commit-sha": "" }, "claimed"],
 ])("the headers %j are %s", (headers, identity) => {
   expect(identityIn([new Headers(headers)], [SHA]).identity).toBe(identity);
+});
+
+test("a secret that starts with another is hidden whole", () => {
+  const headers = { "x-client": "robot-7", "x-secret": "robot-7-sesame" };
+  expect(redact("got robot-7-sesame", secretsOf([{ pass: { headers } }]))).toBe("got [redacted]");
 });
 
 test("what stands in the way is named, before a browser is needed", async () => {
@@ -43,6 +49,15 @@ test("what stands in the way is named, before a browser is needed", async () => 
     expect(limitation(result, code)).toContain(code === "login-wall" ? "CHANGEFORGE_PREVIEW_HEADER" : preview.url);
     expect(result.stdout).not.toContain("private");
   }
+});
+
+test.each([
+  ["localhost", "::1"],
+  ["shop.localhost", "127.0.0.1"],
+])("%s leads to %s, as in a browser", async (name, address) => {
+  using preview = await serve(answer(200, "Home", { "x-git-sha": "fffffff" }), address);
+  const { json } = await smoke(siteRepo(), { url: `http://${name}:${preview.port}` });
+  expect(json.preview.identity).toBe("mismatch");
 });
 
 test("a login wall that answers 200 gives no confidence, also at /login", async () => {
