@@ -28,16 +28,22 @@ export async function captureWorkingTree(store: ObjectStore): Promise<string> {
       ],
     },
   );
-  const [edited, untracked] = await Promise.all([
-    git.fields(["diff-files", "--name-only", "-z"]),
+  const [differences, untracked] = await Promise.all([
+    git.fields(["diff-files", "--name-status", "--no-renames", "-z"]),
     git.fields(["ls-files", "--others", "--exclude-standard", "-z"]),
   ]);
+  const withStatus = (isWanted: (letter?: string) => boolean) =>
+    differences.filter((_, at) => at % 2 === 1 && isWanted(differences[at - 1]));
+  const edited = withStatus((letter) => letter !== "D");
   // A name that ends in a slash is another repository.
   const files = [...edited, ...untracked.filter((file) => !file.endsWith("/") && !INSTALLED.test(file))];
-  if (files.length > 0) {
-    await git.text(["update-index", "--add", "--remove", "--replace", "-z", "--stdin"], {
-      input: `${files.join("\0")}\0`,
-    });
-  }
+  const update = async (paths: string[], ...flags: string[]) =>
+    paths.length > 0 && git.text(["update-index", ...flags, "-z", "--stdin"], { input: `${paths.join("\0")}\0` });
+  // Without force, Git refuses a path whose folder has become a link.
+  await update(
+    withStatus((letter) => letter === "D"),
+    "--force-remove",
+  );
+  await update(files, "--add", "--remove", "--replace");
   return git.text(["write-tree", "--missing-ok"]);
 }

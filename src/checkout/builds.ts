@@ -1,7 +1,8 @@
 import { dependenciesOf, type Package } from "../source/packages.ts";
 import type { SourceTree } from "../source/source-tree.ts";
 import { isDefined, unique } from "../support/collections.ts";
-import { joinPath, nameOf } from "../support/paths.ts";
+import { folderOf, joinPath, nameOf } from "../support/paths.ts";
+import { escapeRegExp } from "../support/text.ts";
 import { type Step, withoutRepeats } from "./steps.ts";
 
 export interface BuildPlan {
@@ -27,15 +28,33 @@ const BUILD_SCRIPTS = [
 /** With any of these in its config, a runner may load a package's source in place of its output. */
 const REDIRECTS = /alias|moduleNameMapper|onditions|tsconfig-?paths/i;
 
-/** Finds the workspace packages that must be built before these files can run. */
-export async function planBuilds(source: SourceTree, files: string[], cwd: string): Promise<BuildPlan> {
-  const graph = await source.reachableFrom(files);
+/** With any of these, a config may take its settings from somewhere that we do not read. */
+const BORROWS_SETTINGS = /plugins|mergeConfig|extends|preset|projects|from ["'](?!vite|node:)/;
+const COMMENT_LINE = /^\s*(\*|\/\/)\s/;
+
+/**
+ * Finds the workspace packages that must be built before these files can run.
+ * `ignoresTsconfigPaths` says that the runner follows no alias of a tsconfig, unless its config makes it.
+ */
+export async function planBuilds(
+  source: SourceTree,
+  files: string[],
+  cwd: string,
+  ignoresTsconfigPaths = false,
+): Promise<BuildPlan> {
+  const [graph, settings] = await Promise.all([source.reachableFrom(files), runnerSettingsAt(source, cwd)]);
+  const seesNoAliases = ignoresTsconfigPaths && !BORROWS_SETTINGS.test(settings);
+  const builderOf = (specifier: string, importer: string) => {
+    const linked = seesNoAliases ? source.packages.linked(specifier, folderOf(importer)) : undefined;
+    return (
+      source.resolve(specifier, importer).builtBy ?? (linked && hasUntrackedEntry(source, linked) ? linked : undefined)
+    );
+  };
   const imported = new Set<Package>();
-  for (const [file, imports] of graph) {
-    if (imports.every(({ builtBy }) => !builtBy || imported.has(builtBy))) continue;
-    for (const { specifier } of (await source.script(file))?.bindings() ?? []) {
-      const { builtBy } = source.resolve(specifier, file);
-      if (builtBy) imported.add(builtBy);
+  for (const file of graph.keys()) {
+    for (const specifier of await source.specifiersOf(file)) {
+      const builder = builderOf(specifier, file);
+      if (builder && !imported.has(builder) && (await reallyLoads(source, file, specifier))) imported.add(builder);
     }
   }
   const owners = unique([...graph.keys()].map((file) => source.packages.owning(file))).filter(isDefined);
@@ -45,7 +64,7 @@ export async function planBuilds(source: SourceTree, files: string[], cwd: strin
     [...imported, ...named, ...owners.filter((owner) => hasUntrackedEntry(source, owner))],
     owners,
   );
-  const certain = (await mayRedirect(source, cwd)) ? [] : stepsFor(source, [...imported], []);
+  const certain = REDIRECTS.test(settings) ? [] : stepsFor(source, [...imported], []);
   return { certain, possible: all, reached: owners.map(({ folder }) => folder) };
 }
 
@@ -54,11 +73,19 @@ export function planBuildsForApp(source: SourceTree, folder: string): Step[] {
   return stepsFor(source, [], source.packages.around(folder).slice(0, 1));
 }
 
-async function mayRedirect({ files, packages }: SourceTree, cwd: string): Promise<boolean> {
+/** Examples in comments often import their own package, and parsing is slow, so the lines are looked at first. */
+async function reallyLoads(source: SourceTree, file: string, specifier: string): Promise<boolean> {
+  const isQuoted = new RegExp(`["'\`]${escapeRegExp(specifier)}["'\`]`);
+  const lines = ((await source.files.text(file)) ?? "").split("\n");
+  if (!lines.some((line) => isQuoted.test(line) && !COMMENT_LINE.test(line))) return false;
+  return (await source.script(file))?.bindings().some((binding) => binding.specifier === specifier) ?? false;
+}
+
+async function runnerSettingsAt({ files, packages }: SourceTree, cwd: string): Promise<string> {
   const configs = files.filesAbove(cwd).filter((file) => /^(vite|vitest|jest)\./.test(nameOf(file)));
   const texts = await Promise.all(configs.map((file) => files.text(file)));
   const manifest = packages.at(cwd)?.manifest;
-  return REDIRECTS.test(JSON.stringify([texts, manifest?.jest, manifest?.scripts?.test]));
+  return [...texts, JSON.stringify([manifest?.jest, manifest?.scripts?.test])].join("\n");
 }
 
 function hasUntrackedEntry({ files }: SourceTree, { folder, manifest }: Package): boolean {

@@ -64,7 +64,12 @@ export class Planner {
   async #jobFor(invocation: Invocation, files: string[]): Promise<Job> {
     const { source } = this.roles;
     const { cwd, before, runner } = invocation;
-    const builds = await planBuilds(source, files, cwd);
+    const builds = await planBuilds(
+      source,
+      files,
+      cwd,
+      runner.ignoresTsconfigPaths && !invocation.flags.some((flag) => /^(-c|--config)/.test(flag)),
+    );
     // The user's own steps may well do the building.
     const isLeftToUser = (step: Step) =>
       this.workbench.config.setupCommand !== undefined || (before.length > 0 && step.cwd === cwd);

@@ -52,9 +52,7 @@ export async function prove(workbench: Workbench, options: ProofOptions): Promis
   await using engine = new Engine(workbench, selection, repeat, sides);
   const maker = new RowMaker(engine);
 
-  const allRelated = once(async () =>
-    options.related ? activity.time("selection", () => findRelatedTests(engine)) : [],
-  );
+  const allRelated = once(async () => (options.related ? findRelatedTests(engine) : []));
   const allRewritten = once(async () => (options.tests ? [] : findRewrittenTests(engine)));
   const division = shard
     ? await divide(
@@ -65,6 +63,7 @@ export async function prove(workbench: Workbench, options: ProofOptions): Promis
     : undefined;
   const share = (files: string[]) => (division ? files.filter(division.holds) : files);
 
+  activity.meanwhile("tests", () => maker.studyAhead(share(selection.tests)), allRelated, allRewritten);
   const own = await proveOwnTests(engine, maker, share(selection.tests));
   const rows = [...own.rows];
   const limitations = [...own.limitations];

@@ -1,4 +1,5 @@
 import path from "node:path";
+import { outlineOf } from "../runners/outline.ts";
 import type { Failure } from "../runners/results.ts";
 import { SourceTree } from "../source/source-tree.ts";
 import { once, unique } from "../support/collections.ts";
@@ -35,6 +36,19 @@ export class RowMaker {
   });
 
   constructor(private readonly engine: Engine) {}
+
+  /** Does the parsing that the rows of these files will need. */
+  async studyAhead(files: string[]): Promise<void> {
+    const { selection, edits } = this.engine;
+    const missingApi = await this.#missingApi();
+    for (const file of files) {
+      const script = await selection.roles.head.source.script(file);
+      const [block] = script ? outlineOf(script) : [];
+      await edits.wasWritten(file, block);
+      await missingApi.importedBy(file);
+    }
+    await missingApi.newNames();
+  }
 
   async rowsFor(job: Job, pairs: Pair[], origin: TestRow["origin"]): Promise<TestRow[]> {
     const edited = new Set<Pair>();

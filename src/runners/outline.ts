@@ -1,5 +1,6 @@
 import type { Script } from "../source/source-tree.ts";
 import { chainOf, isCall, isFunction, type Node, stringOf, walk } from "../source/syntax.ts";
+import { remember } from "../support/collections.ts";
 import { escapeRegExp } from "../support/text.ts";
 
 /** A test, a group or a hook, as its file declares it. */
@@ -41,14 +42,14 @@ function kindOf(node: Node): Block["kind"] | undefined {
   return hasTitle && hasBody && chain.length === 1 && /test|^it[A-Z]/i.test(chain[0] ?? "") ? "test" : undefined;
 }
 
+/** The texts between which a title has something computed. */
+function fixedPartsOf(title: Node | undefined): string[] {
+  if (title?.type === "TemplateLiteral") return title.quasis.map(({ value }) => value.cooked ?? "");
+  return title?.type === "StringLiteral" ? [title.value] : ["", ""];
+}
+
 function patternOf(title: Node | undefined, isTable: boolean): RegExp {
-  const fixed = stringOf(title);
-  const parts =
-    title?.type === "TemplateLiteral"
-      ? title.quasis.map(({ value }) => value.cooked ?? "")
-      : fixed === undefined
-        ? ["", ""]
-        : [fixed];
+  const parts = fixedPartsOf(title);
   const pieces = isTable ? parts.flatMap((part) => part.split(/%[a-z#$%]|\$[\w.#]+/)) : parts;
   return new RegExp(`^${pieces.slice(0, 6).map(escapeRegExp).join(".*")}${pieces.length > 6 ? "" : "$"}`, "s");
 }
@@ -56,9 +57,9 @@ function patternOf(title: Node | undefined, isTable: boolean): RegExp {
 const outlines = new WeakMap<Script, Block[]>();
 
 /** Every block of a test file, in source order. */
-export function outlineOf(script: Script): Block[] {
-  const known = outlines.get(script);
-  if (known) return known;
+export const outlineOf = (script: Script) => remember(outlines, script, () => findBlocks(script));
+
+function findBlocks(script: Script): Block[] {
   const blocks: Block[] = [];
   walk(script.program, (node) => {
     const kind = kindOf(node);
@@ -78,7 +79,6 @@ export function outlineOf(script: Script): Block[] {
       parent,
     });
   });
-  outlines.set(script, blocks);
   return blocks;
 }
 
@@ -90,15 +90,16 @@ export const ancestorsOf = ({ parent }: Block): Block[] => (parent ? [...ancesto
 /** The block that declared a test which ran. `occurrence` counts earlier tests with the very same titles. */
 export function blockOf(blocks: Block[], titles: string[], occurrence = 0): Block | undefined {
   const title = titles.at(-1) ?? "";
-  const scoreOf = (block: Block) => {
-    const above = ancestorsOf(block).map((group) =>
-      titles.some((each) => each === group.title) ? 4 : titles.some((each) => group.titlePattern.test(each)) ? 1 : -8,
-    );
-    return above.reduce(
-      (sum: number, score) => sum + score,
-      block.title === title ? 3 : block.titlePattern.source === "^.*$" ? 0 : 2,
-    );
+  const scoreOfGroup = (group: Block) => {
+    if (titles.some((each) => each === group.title)) return 4;
+    return titles.some((each) => group.titlePattern.test(each)) ? 1 : -8;
   };
+  const scoreOfTitle = (test: Block) => {
+    if (test.title === title) return 3;
+    return test.titlePattern.source === "^.*$" ? 0 : 2;
+  };
+  const scoreOf = (test: Block) =>
+    ancestorsOf(test).reduce((sum, group) => sum + scoreOfGroup(group), scoreOfTitle(test));
   const fitting = blocks.filter(
     (block) =>
       block.kind === "test" && (block.title === undefined ? block.titlePattern.test(title) : block.title === title),

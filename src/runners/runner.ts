@@ -60,6 +60,8 @@ export interface Runner {
   isBrowser?: boolean;
   /** Whether its tests may use globals, and import nothing. */
   hasGlobals?: boolean;
+  /** By itself, it takes a package's name for the package, whatever alias a tsconfig has. */
+  ignoresTsconfigPaths?: boolean;
   /** Names of its config files. They go to base with the tests. */
   configFiles?: RegExp;
   /** Its key in `package.json`, which goes to base too. */

@@ -12,6 +12,7 @@ export const vitest: Runner = {
   packageName: "vitest",
   modules: /^(vitest($|\/)|@vitest\/|vite-plus\/test)/,
   hasGlobals: true,
+  ignoresTsconfigPaths: true,
   configFiles: /^vitest\.[\w.-]+\.([cm]?[jt]sx?|json)$/,
   defaultCommand: () => "vitest",
   recognise(words) {

@@ -1,7 +1,8 @@
 import type { FileTree } from "../change/file-tree.ts";
+import type { ObjectStore } from "../change/object-store.ts";
 import { once, remember, unique } from "../support/collections.ts";
 import { type Binding, bindingsOf } from "./bindings.ts";
-import { exportsOf } from "./exports.ts";
+import { type Exports, exportsOf } from "./exports.ts";
 import { ImportIndex } from "./import-index.ts";
 import { leadsIn, leadsOfImport } from "./leads.ts";
 import { canImport, modulesNamedIn } from "./mentions.ts";
@@ -14,8 +15,24 @@ export interface Script {
   text: string;
   program: Program;
   bindings: () => Binding[];
+  exports: () => Exports;
 }
 
+export const scriptOf = (text: string, program: Program): Script => ({
+  text,
+  program,
+  bindings: once(() => bindingsOf(program)),
+  exports: once(() => exportsOf(program)),
+});
+
+export async function readScript(files: FileTree, file: string): Promise<Script | undefined> {
+  const text = await files.text(file);
+  const program = text === undefined ? undefined : parseScript(file, text);
+  return program && scriptOf(text ?? "", program);
+}
+
+/** By path and blob id, so that the trees of a change parse only once what they share. */
+const scripts = new WeakMap<ObjectStore, Map<string, Promise<Script | undefined>>>();
 const sources = new WeakMap<FileTree, Promise<SourceTree>>();
 
 /** A tree's files understood as code: its packages, syntax and import graph. */
@@ -24,7 +41,6 @@ export class SourceTree {
   readonly #index: ImportIndex;
   readonly #leadsOf: (file: string) => string[];
   readonly #importers = new Map<string, Promise<Map<string, string[]>>>();
-  readonly #scripts = new Map<string, Promise<Script | undefined>>();
   readonly #specifiers = new Map<string, Promise<string[]>>();
 
   static of(files: FileTree): Promise<SourceTree> {
@@ -51,11 +67,8 @@ export class SourceTree {
 
   /** Undefined where the file is absent or does not parse. */
   script(file: string): Promise<Script | undefined> {
-    return remember(this.#scripts, file, async () => {
-      const text = await this.files.text(file);
-      const program = text === undefined ? undefined : parseScript(file, text);
-      return text !== undefined && program ? { text, program, bindings: once(() => bindingsOf(program)) } : undefined;
-    });
+    const known = remember(scripts, this.files.store, () => new Map());
+    return remember(known, `${this.files.blobId(file)} ${file}`, () => readScript(this.files, file));
   }
 
   /** The modules that a file names. This may include some that it never loads. */
@@ -125,7 +138,7 @@ export class SourceTree {
     if (seen.has(file)) return false;
     const script = await this.script(file);
     if (!script) return undefined;
-    const { names, forwarded, isOpen } = exportsOf(script.program);
+    const { names, forwarded, isOpen } = script.exports();
     if (names.has(name)) return true;
     let answer: false | undefined = isOpen ? undefined : false;
     for (const specifier of forwarded) {

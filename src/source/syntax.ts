@@ -44,7 +44,14 @@ export function walk(root: Node, visit: (node: Node, parent: Node | undefined) =
   for (let next = pending.pop(); next; next = pending.pop()) {
     const [node, parent] = next;
     if (isTypeOnly(node) || visit(node, parent) === false) continue;
-    for (const child of Object.values(node).flat().reverse()) if (isNode(child)) pending.push([child, node]);
+    const fields: unknown[] = Object.values(node);
+    // Backwards, since the last to be pushed is visited first. Array helpers would make this several times slower.
+    for (let field = fields.length - 1; field >= 0; field--) {
+      const value = fields[field];
+      if (isNode(value)) pending.push([value, node]);
+      else if (Array.isArray(value))
+        for (let at = value.length - 1; at >= 0; at--) if (isNode(value[at])) pending.push([value[at], node]);
+    }
   }
 }
 

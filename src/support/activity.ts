@@ -1,3 +1,6 @@
+import { setTimeout as sleep } from "node:timers/promises";
+import { remember } from "./collections.ts";
+
 export type ProgressEvent =
   /** What one lane of work, such as a side, is doing now. */
   | { type: "step"; lane: string; message: string }
@@ -11,8 +14,8 @@ export interface ActivityOptions {
   onEvent?: ((event: ProgressEvent) => void) | undefined;
 }
 
-/** Lets the phase start its process first. */
-const CHORE_DELAY_MS = 10;
+/** Lets the phase start its process, and read what that has printed. */
+const CHORE_DELAY_MS = 5;
 
 /** What every stage shares while a command works: cancellation, progress, and where the time went. */
 export class Activity {
@@ -21,7 +24,7 @@ export class Activity {
   readonly #startedAt = performance.now();
   readonly #phases = new Map<string, { running: number; since: number; totalMs: number }>();
 
-  readonly #chores = new Map<string, () => Promise<unknown>>();
+  readonly #chores = new Map<string, (() => Promise<unknown>)[]>();
 
   constructor({ signal, onEvent }: ActivityOptions = {}) {
     this.signal = signal ?? new AbortController().signal;
@@ -48,8 +51,7 @@ export class Activity {
     const clock = this.#phases.get(phase) ?? { running: 0, since: 0, totalMs: 0 };
     this.#phases.set(phase, clock);
     if (clock.running++ === 0) clock.since = performance.now();
-    const chore = this.#chores.get(phase);
-    if (chore && this.#chores.delete(phase)) setTimeout(() => chore().catch(() => {}), CHORE_DELAY_MS).unref();
+    void this.#doChores(phase);
     try {
       return await work();
     } finally {
@@ -57,9 +59,19 @@ export class Activity {
     }
   }
 
-  /** Does work ahead of time, while a phase waits on another process. Whoever needs its result sees any error. */
-  meanwhile(phase: string, chore: () => Promise<unknown>): void {
-    this.#chores.set(phase, chore);
+  /**
+   * Does work ahead of time, while a phase waits on another process. Whoever needs its result sees any error.
+   * Chores that are given later belong to an inner stage, which needs them sooner, so they go first.
+   */
+  meanwhile(phase: string, ...chores: (() => Promise<unknown>)[]): void {
+    remember(this.#chores, phase, () => []).unshift(...chores);
+  }
+
+  async #doChores(phase: string): Promise<void> {
+    for (const chore of this.#chores.get(phase)?.splice(0) ?? []) {
+      await sleep(CHORE_DELAY_MS, undefined, { ref: false });
+      if (!this.signal.aborted) await chore().catch(() => {});
+    }
   }
 
   timings(): Record<string, number> {

@@ -1,7 +1,6 @@
-import { bindingsOf } from "../../source/bindings.ts";
-import type { SourceTree } from "../../source/source-tree.ts";
+import { type SourceTree, scriptOf } from "../../source/source-tree.ts";
 import { type Node, parseScript, walk } from "../../source/syntax.ts";
-import { once, unique } from "../../support/collections.ts";
+import { unique } from "../../support/collections.ts";
 import { clip } from "../../support/text.ts";
 import { checkBrowserUse } from "./browser.ts";
 import { checkImports } from "./imports.ts";
@@ -34,7 +33,7 @@ export function problemsWith(text: string, target: Pick<Draft, "kind" | "path">,
   if ([...depths.values()].some((depth) => depth > MAX_DEPTH))
     return [`The file nests deeper than ${MAX_DEPTH} levels.`];
 
-  const script = { text, program, bindings: once(() => bindingsOf(program)) };
+  const script = scriptOf(text, program);
   const problems: string[] = [];
   const reject = (node: Node | undefined, what: string) =>
     problems.push(clip(node?.loc ? `Line ${node.loc.start.line}: the test ${what}.` : `The file ${what}.`, 300));

@@ -1,4 +1,3 @@
-import { exportsOf } from "../../source/exports.ts";
 import { isDefined, once, remember, unique } from "../../support/collections.ts";
 import { foldersUpFrom, joinPath, relativeTo } from "../../support/paths.ts";
 import { type App, capturing, type Framework, isGroup, matching, routeOf, segmentsOf } from "./framework.ts";
@@ -26,7 +25,7 @@ async function namesOf({ source, folder }: App, file: string): Promise<string[]>
   }
   const stem = AUTO_IMPORTED.exec(file)?.[1];
   const script = stem && (await source.script(joinPath(folder, file)));
-  return script ? [...exportsOf(script.program).names].map((name) => (name === "default" ? stem : name)) : [];
+  return script ? [...script.exports().names].map((name) => (name === "default" ? stem : name)) : [];
 }
 
 async function filesByWord(app: App): Promise<Map<string, string[]>> {

@@ -12,9 +12,10 @@ import { type FileSighting, isBad, type Sighting } from "./sightings.ts";
 const MISSES_A_FILE =
   /Cannot find (module|package)|MODULE_NOT_FOUND|(Failed to|Could not|Can't) (resolve|load)|ENOENT/i;
 
-const everySighting = (sightings: Sightings): Sighting[] =>
-  [...sightings.values()].flatMap(({ tests, whole }) => [whole, ...tests.values()]);
-const hasTrouble = ({ tests, whole }: FileSighting) => isBad(whole) || [...tests.values()].some(isBad);
+const sightingsIn = ({ tests, whole }: FileSighting): Sighting[] => [whole, ...tests.values()];
+const hasTrouble = (file: FileSighting) => sightingsIn(file).some(isBad);
+const pairsIn = ({ head, base }: Round) =>
+  [...head].flatMap(([file, onHead]) => pairTests(file, onHead, base.get(file)));
 
 /** Runs a job on both sides, and repeats what differs. `collected` are the files that the runner took for tests. */
 export async function compare(comparison: Comparison): Promise<{ pairs: Pair[]; collected: string[] }> {
@@ -25,9 +26,20 @@ export async function compare(comparison: Comparison): Promise<{ pairs: Pair[]; 
   if (needsSpareBuilds(comparison, first)) {
     job.steps = [...job.spareBuilds.splice(0), ...job.steps];
     await bench.release(job);
-    return compare(comparison);
+    if (order !== "head-first") return compare(comparison);
+    // A file that passed has no use for the builds.
+    const passed = new Map([...first.head].filter(([, sighting]) => !hasTrouble(sighting)));
+    const rest = await compare({
+      ...comparison,
+      job: { ...job, files: job.files.filter((file) => !passed.has(file)) },
+    });
+    return {
+      pairs: [...pairsIn({ head: passed, base: new Map() }), ...rest.pairs],
+      collected: [...passed.keys(), ...rest.collected],
+    };
   }
-  const pairs = [...first.head].flatMap(([file, onHead]) => pairTests(file, onHead, first.base.get(file)));
+
+  const pairs = pairsIn(first);
   if (order === "together")
     await seeAgainInTurn(
       comparison,
@@ -79,7 +91,8 @@ function needsSpareBuilds({ job: { spareBuilds, steps }, bench }: Comparison, ro
   );
   const isAboutDeleted = (message: string) => deleted.includes(stemOf(message.match(/["'](\.[^"']+)["']/)?.[1] ?? ""));
   const messagesOn = (side: SideName) =>
-    everySighting(round[side])
+    [...round[side].values()]
+      .flatMap(sightingsIn)
       .map(({ failure }) => failure?.message ?? "")
       .filter((message) => !isAboutDeleted(message));
   const namesOutput = (message: string) =>

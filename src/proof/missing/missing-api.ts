@@ -20,7 +20,7 @@ const NOT_THE_SUBJECT =
  * so the syntax is asked first and the error message second.
  */
 export class MissingApi {
-  readonly #newNames = once(async () => {
+  readonly newNames = once(async () => {
     const reached =
       this.changedSource.length > MOST_FILES_PARSED ? await this.head.reachableFrom(this.tests) : undefined;
     return findNewNames(
@@ -102,7 +102,7 @@ export class MissingApi {
         : [];
     if (inBase || inHead === false || (name === "default" && inBase === undefined)) return undefined;
     if (inHead && inBase === false) return name;
-    const { exports, methods } = await this.#newNames();
+    const { exports, methods } = await this.newNames();
     const isNew = exports.has(name) || methods.some((method) => method.name === name);
     return isNew && (inBase === false || !(await this.#isKnownToBase(name))) ? name : undefined;
   }
@@ -131,7 +131,7 @@ export class MissingApi {
         if (missing) return missing;
       }
     }
-    const { methods } = await this.#newNames();
+    const { methods } = await this.newNames();
     for (const { root, name } of reach.members) {
       if (foreign.has(root) || NOT_THE_SUBJECT.test(root) || name in Object.prototype) continue;
       for (const { owner } of methods.filter((method) => method.name === name)) {
@@ -169,7 +169,7 @@ export class MissingApi {
       specifiers: (await Promise.all(files.map((each) => this.head.specifiersOf(each)))).flat(),
       imported: scripts.flatMap((script) => script?.bindings() ?? []).map(({ imported }) => imported),
       members: reach.members.map(({ name }) => name),
-      newMethods: (await this.#newNames()).methods.map(({ name }) => name),
+      newMethods: (await this.newNames()).methods.map(({ name }) => name),
     });
   }
 }

@@ -1,7 +1,6 @@
-import { exportsOf } from "../../source/exports.ts";
 import { type Method, methodsOf } from "../../source/methods.ts";
-import type { SourceTree } from "../../source/source-tree.ts";
-import { isScript, parseScript } from "../../source/syntax.ts";
+import { readScript, type SourceTree } from "../../source/source-tree.ts";
+import { isScript } from "../../source/syntax.ts";
 import { escapeRegExp } from "../../support/text.ts";
 
 /** The exports and methods that the changed source has on head, and not on base. */
@@ -35,13 +34,15 @@ const BUILT_IN = new Set(
 
 export const isBuiltInName = (name: string) => BUILT_IN.has(name);
 
+const MOST_FILES_KEPT = 10;
+
 async function namesIn(source: SourceTree, files: string[]) {
   const found: NewNames = { exports: new Set(), methods: [] };
-  // One at a time and not through the tree's cache, so that a large change does not fill the memory with syntax.
   for (const file of files.filter(isScript)) {
-    const program = parseScript(file, (await source.files.text(file)) ?? "");
-    for (const name of program ? exportsOf(program).names : []) found.exports.add(name);
-    found.methods.push(...(program ? methodsOf(program) : []));
+    // A large change would fill the tree's cache, and so the memory, with syntax.
+    const script = await (files.length > MOST_FILES_KEPT ? readScript(source.files, file) : source.script(file));
+    for (const name of script?.exports().names ?? []) found.exports.add(name);
+    found.methods.push(...(script ? methodsOf(script.program) : []));
   }
   return found;
 }

@@ -1,3 +1,4 @@
+import { contains } from "../../runners/outline.ts";
 import type { Script } from "../../source/source-tree.ts";
 import { chainOf, isMember, keyName, type Node, namesIn, walk } from "../../source/syntax.ts";
 import { remember } from "../../support/collections.ts";
@@ -11,11 +12,17 @@ export interface Reach {
   nodes: Node[];
 }
 
-const declarations = new WeakMap<Script, Map<string, { node: Node; scope: Node }[]>>();
+interface Declaration {
+  node: Node;
+  scope: Node;
+}
 
-function declarationsOf(script: Script) {
-  const found = declarations.get(script) ?? new Map<string, { node: Node; scope: Node }[]>();
-  if (declarations.has(script)) return found;
+const declarations = new WeakMap<Script, Map<string, Declaration[]>>();
+
+const declarationsOf = (script: Script) => remember(declarations, script, () => findDeclarations(script));
+
+function findDeclarations(script: Script) {
+  const found = new Map<string, Declaration[]>();
   const scopes = new Map<Node | undefined, Node>();
   walk(script.program, (node, parent) => {
     const scope = scopes.get(parent) ?? script.program;
@@ -28,13 +35,22 @@ function declarationsOf(script: Script) {
     if (node.type === "ForOfStatement" && node.left.type === "VariableDeclaration")
       add(node.left.declarations[0]?.id, node.right);
   });
-  declarations.set(script, found);
   return found;
 }
 
 const isUseOf = (node: Node, parent: Node | undefined) =>
   !(isMember(parent) && parent.property === node && !parent.computed) &&
   !(parent && "key" in parent && parent.key === node && "computed" in parent && !parent.computed);
+
+const nearestDeclaration = (script: Script, name: string, use: Node) =>
+  declarationsOf(script)
+    .get(name)
+    ?.filter(({ scope }) => contains(scope, use))
+    .sort((a, b) => (b.scope.start ?? 0) - (a.scope.start ?? 0))[0];
+
+/** Whether it is a local variable that holds no module. */
+const hidesImports = (script: Script, { node, scope }: Declaration) =>
+  scope !== script.program && script.bindings().every((binding) => binding.node !== node);
 
 export function reachOf(script: Script, starts: Node[]): Reach {
   const reach: Reach = { names: new Set(), members: [], strings: new Set(), nodes: [] };
@@ -48,19 +64,8 @@ export function reachOf(script: Script, starts: Node[]): Reach {
       if (name && isMember(node))
         reach.members.push({ root: chainOf(node)[0] ?? "", name, isDirect: node.object.type === "Identifier" });
       if ((node.type !== "Identifier" && node.type !== "JSXIdentifier") || !isUseOf(node, parent)) return;
-      const isVisible = ({ scope }: { scope: Node }) =>
-        (scope.start ?? 0) <= (node.start ?? 0) && (node.end ?? 0) <= (scope.end ?? 0);
-      const nearest = declarationsOf(script)
-        .get(node.name)
-        ?.filter(isVisible)
-        .sort((a, b) => (b.scope.start ?? 0) - (a.scope.start ?? 0))[0];
-      // A local of the same name hides an import.
-      if (
-        !nearest ||
-        nearest.scope === script.program ||
-        script.bindings().some((binding) => binding.node === nearest.node)
-      )
-        reach.names.add(node.name);
+      const nearest = nearestDeclaration(script, node.name, node);
+      if (!nearest || !hidesImports(script, nearest)) reach.names.add(node.name);
       if (nearest) pending.add(nearest.node);
     });
   }
