@@ -1,6 +1,8 @@
 import { execFileSync, spawn } from "node:child_process";
 import { once } from "node:events";
+import path from "node:path";
 import { text } from "node:stream/consumers";
+import type { Summary } from "../../src/evidence/summary.ts";
 import { readText } from "../../src/support/files.ts";
 
 export function median(numbers: number[]): number {
@@ -34,7 +36,25 @@ export async function measure([program = "", ...args]: string[], cwd: string, en
   }, 20);
   const exited = once(child, "exit").then(() => clearInterval(timer));
   const [stdout, stderr] = await Promise.all([text(child.stdout), text(child.stderr), exited]);
-  return { stdout, stderr, peakMb, ms: performance.now() - startedAt };
+  return { stdout, stderr, peakMb, exitCode: child.exitCode, ms: performance.now() - startedAt };
+}
+
+/** Our own time is the whole run, less the project's tests, servers and builds. */
+export async function measureProof(
+  repo: string,
+  commit: string,
+  flags: string[],
+  { binary = "dist/changeforge", env = process.env } = {},
+) {
+  const { stdout, peakMb, ms } = await measure(
+    [path.resolve(binary), "prove", "--commit", commit, "--json", ...flags],
+    repo,
+    env,
+  );
+  const summary: Summary = JSON.parse(stdout);
+  if (!summary.differential) throw new Error(stdout);
+  const { testsMs = 0, serversMs = 0, setupMs = 0 } = summary.timings;
+  return { summary, peakMb, ms, ownMs: ms - testsMs - serversMs - setupMs };
 }
 
 /** Makes a repository with one commit per map of files, and no working files. */

@@ -1,12 +1,14 @@
 import fs from "node:fs";
 import path from "node:path";
-import pLimit from "p-limit";
+import { allFinished } from "../../support/collections.ts";
 import { listFolder, statOf } from "../../support/files.ts";
 import { folderOf, pathInside, relativeTo, withSlashes } from "../../support/paths.ts";
 
 /** The dot entries of `node_modules` that package managers write. The rest are caches and generated code. */
 const MANAGERS_OWN =
   /^\.(bin|pnpm|bun|store|ignored|modules\.yaml|package-lock\.json|package-map\.json|yarn-integrity|yarn-state\.yml)$/;
+
+const COPIES_AT_ONCE = 16;
 
 export const isStray = (name: string) => name.startsWith(".") && !MANAGERS_OWN.test(name);
 
@@ -70,19 +72,16 @@ export async function copyPackages(
     else if (entry.isSymbolicLink()) links.push(file);
     else if (entry.isFile()) files.push(file);
   });
-  const copyFile = async (file: string) => {
-    if (signal.aborted) return;
-    const [source, target] = [`${from.root}/${file}`, `${to}/${file}`];
-    await fs.promises.copyFile(source, target, fs.constants.COPYFILE_FICLONE);
-    if (/\/\.bin\/[^/]+$|\/\.modules\.yaml$/.test(file)) relocateText(target, from.installedAt, livesAt);
+  const waiting = files.values();
+  const copyInTurn = async () => {
+    for (const file of waiting) {
+      signal.throwIfAborted();
+      await fs.promises.copyFile(`${from.root}/${file}`, `${to}/${file}`, fs.constants.COPYFILE_FICLONE);
+      if (/\/\.bin\/[^/]+$|\/\.modules\.yaml$/.test(file)) relocateText(`${to}/${file}`, from.installedAt, livesAt);
+    }
   };
-  const failures: unknown[] = [];
-  const limit = pLimit(16);
-  for (let at = 0; at < files.length && failures.length === 0; at += 2048) {
-    await limit.map(files.slice(at, at + 2048), (file) => copyFile(file).catch((error) => failures.push(error)));
-  }
-  if (failures.length > 0) throw failures[0];
-  signal.throwIfAborted();
+  await allFinished(Array.from({ length: COPIES_AT_ONCE }, copyInTurn));
+
   for (const link of links) {
     const place = path.join(from.installedAt, link);
     const target = path.resolve(path.dirname(place), fs.readlinkSync(`${from.root}/${link}`));
