@@ -3,10 +3,9 @@ import fs from "node:fs";
 import path from "node:path";
 import { parseArgs } from "node:util";
 import { slotAt } from "../../src/checkout/slot.ts";
-import type { Summary } from "../../src/evidence/summary.ts";
 import type { Job } from "../../src/proof/jobs.ts";
 import { jobsOf, runBare, runBareInBrowser } from "./floor.ts";
-import { measure, median, medianMs, parseTarget } from "./measure.ts";
+import { measureProof, median, medianMs, parseTarget } from "./measure.ts";
 
 // Usage: bun scripts/bench/prove.ts [--runs N] [--binary PATH] REPOSITORY@COMMIT…
 // Compares warm runs of the binary with the bare runner.
@@ -18,12 +17,7 @@ const { values, positionals } = parseArgs({
 const binary = path.resolve(values.binary);
 const runs = Number(values.runs);
 
-async function prove(repo: string, commit: string, flags: string[]) {
-  const { stdout, peakMb, ms } = await measure([binary, "prove", "--commit", commit, "--json", ...flags], repo);
-  const summary: Summary = JSON.parse(stdout);
-  const { testsMs = 0, serversMs = 0 } = summary.timings;
-  return { summary, peakMb, ownMs: ms - testsMs - serversMs };
-}
+const prove = (repo: string, commit: string, flags: string[]) => measureProof(repo, commit, flags, { binary });
 
 async function floorsOf(repo: string, commit: string) {
   const { own, rewritten, related } = await jobsOf(repo, commit);

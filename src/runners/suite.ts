@@ -16,6 +16,10 @@ export interface SuiteRunOptions extends RunOptions {
   isFresh?: boolean | undefined;
   /** Only outcomes are wanted: no screenshots, traces or reports. */
   isQuiet?: boolean | undefined;
+  /** With `repeatsInOneRun`: run each test so often, each in a new worker. Outcomes that differ come back as `flaky`. */
+  times?: number | undefined;
+  /** With `canHold`: called once the side is ready and idle. Its first test waits for the result. */
+  hold?: (() => Promise<unknown>) | undefined;
 }
 
 /** An invocation that is ready to run, any number of times, on either side. */
@@ -23,6 +27,9 @@ export interface Suite {
   invocation: Invocation;
   /** Whether the sides need the same port, or the like. */
   takesTurns: boolean;
+  repeatsInOneRun?: boolean;
+  /** Whether the runner can start up without running any of the tests or their set-up. */
+  canHold?: boolean;
   limitations: Limitation[];
   /** The runner's own reports, by their paths in the run's docs folder. */
   reports?: Record<string, Buffer>;

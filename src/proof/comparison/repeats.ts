@@ -1,6 +1,7 @@
 import type { SideName } from "../../checkout/workbench.ts";
 import type { SuiteRunOptions } from "../../runners/suite.ts";
 import { groupBy, unique } from "../../support/collections.ts";
+import type { Job } from "../jobs.ts";
 import type { Pair } from "./pairs.ts";
 import { type Comparison, isIsolated, mayOverlap, type Round, runRound } from "./round.ts";
 import { isBad, isSame, type Sighting, sightingOf } from "./sightings.ts";
@@ -39,6 +40,13 @@ export async function seeAgainInTurn(comparison: Comparison, pairs: Pair[]): Pro
   for (const pair of pairs) for (const side of SIDES) pair[side] = seenIn(round, side, pair);
 }
 
+/** The runs that bring a test to `repeat`. A fresh server is good for only one. */
+function repeatsAfterFirst(repeat: number, { isFresh }: SuiteRunOptions, { suite }: Job): SuiteRunOptions[] {
+  if (repeat > 2 && suite.repeatsInOneRun && !isFresh)
+    return [{ times: repeat - 1, purpose: `${repeat - 1} more times` }];
+  return Array.from({ length: repeat - 1 }, (_, at) => ({ purpose: `run ${at + 2} of ${repeat}` }));
+}
+
 /**
  * Repeats run side by side, since each failure has been seen with the other side idle. A test that then changes its
  * outcome is flaky, unless the other side or a used server explains it. Such a test is repeated in turn, from the start.
@@ -48,11 +56,8 @@ export async function repeatDifferences(comparison: Comparison, pairs: Pair[]): 
   const together = mayOverlap(comparison);
   const repeatOnce = async (tests: Pair[], options: SuiteRunOptions, overlap: boolean) => {
     const rounds: Round[] = [];
-    for (let run = 2; run <= repeat && tests.length > 0; run++) {
-      rounds.push(
-        await rerun(comparison, tests, { ...options, isQuiet: true, purpose: `run ${run} of ${repeat}` }, overlap),
-      );
-    }
+    for (const run of tests.length > 0 ? repeatsAfterFirst(repeat, options, job) : [])
+      rounds.push(await rerun(comparison, tests, { ...options, ...run, isQuiet: true }, overlap));
     return (pair: Pair, side: SideName) =>
       rounds.map((round) => seenIn(round, side, pair)).filter((seen) => !isSame(seen, pair[side]));
   };

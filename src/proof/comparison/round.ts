@@ -25,6 +25,24 @@ export const isIsolated = ({ bench }: Comparison) => bench.sides.workbench.execu
 export const mayOverlap = (comparison: Comparison) =>
   isIsolated(comparison) || !(comparison.job.suite.takesTurns || comparison.job.sharedDatabase);
 
+/** Both runners start at once. Head's tests begin when base is idle, and base's when head's runner has ended. */
+export async function runStaggered({ bench, job, trees }: Comparison, options: SuiteRunOptions): Promise<Round> {
+  let onBaseIdle = () => {};
+  const baseIsIdle = new Promise<void>((resolve) => {
+    onBaseIdle = resolve;
+  });
+  const onHead = bench.run(job, "head", trees.head, job.files, { ...options, hold: () => baseIsIdle });
+  const hold = () => {
+    onBaseIdle();
+    return Promise.allSettled([onHead]);
+  };
+  // Base's limit includes its wait for head.
+  const timeoutMs = 2 * bench.sides.workbench.config.commandTimeoutMs;
+  const onBase = bench.run(job, "base", trees.base, job.files, { ...options, hold, timeoutMs }).finally(onBaseIdle);
+  const [head, base] = await allFinished([onHead, onBase]);
+  return { head, base };
+}
+
 export async function runRound(
   { bench, job, trees }: Comparison,
   files: string[],

@@ -1,4 +1,5 @@
 import fs from "node:fs";
+import os from "node:os";
 import type { BrowserType, PlaywrightTestConfig, Project } from "@playwright/test";
 import type { Settings, Survey } from "../playwright/settings.ts";
 
@@ -32,6 +33,7 @@ if (settings.surveyFile) {
       baseURL: use.baseURL,
     })),
     hasGlobalSetup: Boolean(config.globalSetup),
+    hasGlobalTimeout: Boolean(config.globalTimeout),
     browsers: Object.fromEntries(
       (["chromium", "firefox", "webkit"] as const).map((name) => [name, PLAYWRIGHT[name].executablePath()]),
     ),
@@ -40,6 +42,16 @@ if (settings.surveyFile) {
   fs.writeFileSync(settings.surveyFile, JSON.stringify(survey));
 }
 
+if (settings.gate && process.env.TEST_WORKER_INDEX) {
+  fs.writeFileSync(`${settings.gate}.reached`, "");
+  // A config has no way to wait but to block.
+  while (!fs.existsSync(settings.gate)) Atomics.wait(new Int32Array(new SharedArrayBuffer(4)), 0, 0, 5);
+}
+
+const { times = 1 } = settings;
+const isSupport = (name = "") =>
+  projects.some((other) => other.dependencies?.includes(name) || other.teardown === name);
+
 function adapt({ use, ...project }: (typeof projects)[number]): Project {
   const timeout = project.timeout ?? config.timeout ?? 30_000;
   const usesOurs = browserOf(use) === "chromium" && !channelOf(use) && !use.launchOptions?.executablePath;
@@ -47,7 +59,7 @@ function adapt({ use, ...project }: (typeof projects)[number]): Project {
     ...project,
     dependencies: project.dependencies?.filter((name) => kept.some((other) => other.name === name)),
     retries: 0,
-    repeatEach: 1,
+    repeatEach: isSupport(project.name) ? 1 : times,
     outputDir: settings.outputDir,
     use: {
       ...use,
@@ -74,6 +86,8 @@ export default {
   ...config,
   ...(!hasConfig && { testMatch: settings.files.map(exactly) }),
   webServer: undefined,
+  // A failing assertion mostly waits, so its repeats wait together. Playwright's own default is half the cores.
+  ...(times > 1 && { workers: config.workers ?? Math.max(2, os.cpus().length >> 1) }),
   projects: kept.map(adapt),
   reporter: [
     [settings.reporter],

@@ -8,12 +8,14 @@ import { WebServer } from "./web-server.ts";
 export class App {
   #servers: WebServer[] = [];
   #starting: Promise<void> | undefined;
+  #warming: { loadedMark: string; done: Promise<void> } | undefined;
   #building: Promise<void> | undefined;
 
   constructor(
     private readonly side: Side,
     readonly plan: AppPlan,
-    private readonly warmUp: (app: App) => Promise<void>,
+    /** Makes the file that it is given once the pages have loaded, and then only waits for them to settle. */
+    private readonly warmUp: (loadedMark: string) => Promise<void>,
   ) {}
 
   build(): Promise<void> {
@@ -45,7 +47,13 @@ export class App {
       const start = async () => this.#servers.push(await WebServer.start(side, server));
       await side.workbench.activity.step("servers", side.name, `starting ${server.serve.line}`, start);
     }
-    await this.warmUp(this);
+  }
+
+  /** Once for each start. */
+  warm() {
+    const mark = this.side.scratchFile("loaded");
+    this.#warming ??= { loadedMark: mark.local, done: this.warmUp(mark.path) };
+    return this.#warming;
   }
 
   async requireAlive(): Promise<void> {
@@ -59,5 +67,6 @@ export class App {
     );
     await Promise.all(this.#servers.splice(0).map((server) => server.stop()));
     if (hasStarted) this.#starting = undefined;
+    this.#warming = undefined;
   }
 }

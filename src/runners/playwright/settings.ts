@@ -13,6 +13,9 @@ export interface Settings {
   /** The positions of the projects to leave out. */
   leftOut?: number[];
   chromium?: string | undefined;
+  times?: number | undefined;
+  /** Workers make `<gate>.reached`, and then wait for this file. */
+  gate?: string | undefined;
   /** What each of the project's `baseURL`s becomes. "" stands for none. */
   baseURLs?: Record<string, string>;
 }
@@ -41,6 +44,7 @@ export const SurveySchema = v.object({
     }),
   ),
   hasGlobalSetup: v.boolean(),
+  hasGlobalTimeout: v.boolean(),
   /** Where this Playwright expects each browser. */
   browsers: v.record(v.string(), v.string()),
   /** The variables after the config has loaded, and perhaps read a `.env` file. */

@@ -8,9 +8,11 @@ import { type FileRuns, hasFailures, type TestResult } from "../results.ts";
 import type { Invocation } from "../runner.ts";
 import type { Suite, SuiteRunOptions } from "../suite.ts";
 import { App } from "./app.ts";
+import { runBehindGate, untilMade } from "./gate.ts";
 import { launch } from "./launch.ts";
 import { pageAddedBy, visitsOf } from "./missing-page.ts";
 import type { PlaywrightProject } from "./project.ts";
+import { foldRepeats } from "./repeats.ts";
 import { isLoopback, planApp, portOf } from "./server-plan.ts";
 import { type Surveyed, surveyOn } from "./survey.ts";
 import { pathsVisitedBy, warmUp } from "./warm-up.ts";
@@ -19,7 +21,9 @@ import { pathsVisitedBy, warmUp } from "./warm-up.ts";
 export class BrowserSuite implements Suite {
   readonly limitations: Limitation[] = [];
   readonly reports: Record<string, Buffer> = {};
+  readonly repeatsInOneRun = true;
   takesTurns = false;
+  canHold = false;
   readonly #apps = new Map<Side, Promise<App>>();
   readonly #reportedFailure = new Map<Side, boolean>();
   #surveying: Promise<Surveyed | undefined> | undefined;
@@ -36,6 +40,8 @@ export class BrowserSuite implements Suite {
     const ready = async (side: Side) => {
       const app = await this.#appOn(side);
       await (this.takesTurns ? app?.build() : app?.start());
+      // With a gate, the pages are warmed while the runners start.
+      if (!this.takesTurns && !this.canHold) await app?.warm().done;
     };
     // The failure comes again when that side is asked to run.
     for (const result of await Promise.allSettled(sides.map(ready))) {
@@ -58,14 +64,24 @@ export class BrowserSuite implements Suite {
       return new Map(files.map((file) => [file, this.#listed.get(file) ?? { state: "not-collected" }]));
     if (options.isFresh) await app.stop();
     await this.#startAlone(side, app);
+    const { hold, times } = options;
     const { leftOut, chromium } = surveyed.browsers;
     const html = options.isQuiet ? undefined : side.scratchFile("html");
     const ownPort = app.plan.servers.find(({ serve }) => serve.env.PORT)?.serve.env.PORT;
-    const settings = { leftOut, chromium, baseURLs: app.plan.baseURLs, htmlReport: html?.path };
-    const runs = await launch(side, this.invocation, this.project, files, { ...options, settings, port: ownPort });
+    const settings = { leftOut, chromium, baseURLs: app.plan.baseURLs, htmlReport: html?.path, times };
+    const start = (gate?: string) =>
+      launch(side, this.invocation, this.project, files, {
+        ...options,
+        settings: { ...settings, gate },
+        port: ownPort,
+      });
+    const warming = app.warm();
+    // A runner that is held can start up while the pages settle.
+    await (hold ? untilMade(warming.loadedMark, warming.done) : warming.done);
+    const runs = await (hold ? runBehindGate(side, start, () => warming.done.then(hold)) : start());
     await app.requireAlive();
     if (html) this.#keepReport(side, html.local, runs);
-    return runs;
+    return times ? foldRepeats(runs, times) : runs;
   }
 
   async missingFor(
@@ -114,8 +130,10 @@ export class BrowserSuite implements Suite {
     return remember(this.#apps, side, async () => {
       const plan = await planApp(side, surveyed.clues);
       this.takesTurns ||= plan.fixedPorts.length > 0 && !side.workbench.executor.isolatesSides;
+      const { hasGlobalSetup, hasGlobalTimeout } = surveyed.clues.survey;
+      this.canHold = !this.takesTurns && !hasGlobalSetup && !hasGlobalTimeout && !side.sandbox.platform;
       const paths = await pathsVisitedBy(side, this.specs);
-      return new App(side, plan, () => warmUp(side, plan, paths, this.project, surveyed.browsers.chromium));
+      return new App(side, plan, (mark) => warmUp(side, plan, paths, this.project, surveyed.browsers.chromium, mark));
     });
   }
 

@@ -20,6 +20,7 @@ export async function warmUp(
   paths: string[],
   project: PlaywrightProject,
   chromium: string | undefined,
+  loadedMark: string,
 ): Promise<void> {
   for (const { url, framework, serve } of servers) {
     if (!url || !framework || /\b(preview|start)\b/.test(serve.line)) continue;
@@ -28,11 +29,11 @@ export async function warmUp(
       const script = side.scratchFile("warm-up.cjs");
       const from = `${project.ownModule ? side.absolute(project.configFolder) : await bundledFolderOn(side)}/index.js`;
       script.write(
-        `const WARM_UP = ${JSON.stringify({ from, module: project.ownModule ?? "playwright", chromium, urls })};\n${SCRIPT}`,
+        `const WARM_UP = ${JSON.stringify({ from, module: project.ownModule ?? "playwright", chromium, urls, loadedMark })};\n${SCRIPT}`,
       );
-      await side.run("servers", "warming up", { line: ["node", script.path], cwd: "" });
+      await side.run("tests", "warming up", { line: ["node", script.path], cwd: "" });
     } else {
-      await side.workbench.activity.step("servers", side.name, "warming up", () =>
+      await side.workbench.activity.step("tests", side.name, "warming up", () =>
         Promise.all(urls.map((each) => side.sandbox.loopback.statusOf(each, 60_000))),
       );
     }
