@@ -3,7 +3,7 @@ import fs from "node:fs";
 import path from "node:path";
 import { chromium } from "playwright";
 import { findChromium, findOnThisMachine } from "../../src/browser/find-browser.ts";
-import type { Workbench } from "../../src/checkout/workbench.ts";
+import type { Sides } from "../../src/checkout/sides.ts";
 import type { Summary } from "../../src/evidence/summary.ts";
 import { hostLoopback } from "../../src/executor/host/loopback.ts";
 import { withChange } from "../../src/pipeline/session.ts";
@@ -21,8 +21,8 @@ import { foldersUpFrom, relativeTo } from "../../src/support/paths.ts";
 export const jobsOf = (repo: string, commit: string) =>
   withChange({ repo, commit }, async (session) => {
     const selection = await selectTests(session.change, session.config);
-    // Planning runs nothing, and so needs no executor.
-    const engine = new Engine(session as Workbench, selection, 1);
+    // Planning runs nothing, and so needs no sides.
+    const engine = new Engine({ workbench: session } as Sides, selection, 1);
     const plan = async (files: string[]) => (await new Planner(session, selection.roles.head).plan(files)).jobs;
     const rewritten = (await findRewrittenTests(engine)).filter((file) => selection.roles.head.source.files.has(file));
     return {

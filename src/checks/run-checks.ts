@@ -1,6 +1,7 @@
 import path from "node:path";
 import type { TreeEdits } from "../change/file-tree.ts";
 import { SideFailure } from "../checkout/side-failure.ts";
+import { Sides } from "../checkout/sides.ts";
 import { type Step, withPackageManager } from "../checkout/steps.ts";
 import type { Workbench } from "../checkout/workbench.ts";
 import { howItEnded, succeeded } from "../executor/results.ts";
@@ -31,7 +32,8 @@ export async function runChecks(workbench: Workbench, suites: Suites, added: Tre
   const { change, config } = workbench;
   const selection = await selectTests(change, config, [], added);
   const planned = await planSuites(config, selection, suites);
-  await using engine = new Engine(workbench, selection, 1);
+  await using sides = new Sides(workbench);
+  await using engine = new Engine(sides, selection, 1);
   const checks: Checks = { results: [], limitations: [], files: {} };
   const isNeeded = config.setupCommand || planned.some(({ shell }) => shell);
   const setupFailure = isNeeded ? await setUp(await engine.bench()) : undefined;

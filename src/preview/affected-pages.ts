@@ -35,12 +35,6 @@ export interface Reach {
   unmapped: string[];
 }
 
-/** The web pages that use what a change touches, nearest first. Nothing is run or checked out. */
-export async function affectedPages(change: Change): Promise<AffectedPage[]> {
-  const changedTree = await changedTreeOf(change);
-  return (await reachOf(changedTree)).pages.filter(({ file }) => !changedTree.removed.has(file));
-}
-
 export async function changedTreeOf(change: Change): Promise<ChangedTree> {
   const { files } = change.snapshot;
   const head = await change.head();

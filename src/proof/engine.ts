@@ -1,4 +1,4 @@
-import { Sides } from "../checkout/sides.ts";
+import type { Sides } from "../checkout/sides.ts";
 import type { Workbench } from "../checkout/workbench.ts";
 import { once } from "../support/collections.ts";
 import { caveat, type Limitation } from "../support/limitation.ts";
@@ -10,31 +10,29 @@ import { TestEdits } from "./edits.ts";
 import { type Job, Planner } from "./jobs.ts";
 import type { Selection } from "./selection/selection.ts";
 
-/** What every kind of comparison in one proof shares. The sides are opened only once something has to run. */
+/** What every kind of comparison in one proof shares. */
 export class Engine implements AsyncDisposable {
+  readonly workbench: Workbench;
   readonly trees: Trees;
   readonly edits: TestEdits;
   readonly #jobs = new Set<Job>();
-  #sides: Sides | undefined;
   #bench: Bench | undefined;
 
   constructor(
-    readonly workbench: Workbench,
+    private readonly sides: Sides,
     readonly selection: Selection,
     readonly repeat: number,
-    private readonly opened?: Sides,
   ) {
     const { head, base } = selection.roles;
+    this.workbench = sides.workbench;
     this.trees = { head: head.source.files, base: selection.baseWithTests };
-    this.edits = new TestEdits(workbench.change, { base: base.source, head: head.source });
+    this.edits = new TestEdits(this.workbench.change, { base: base.source, head: head.source });
   }
 
   readonly bench = once(async () => {
-    const sides = this.opened ?? new Sides(this.workbench);
-    this.#sides = sides;
-    const side = await sides.open();
+    const side = await this.sides.open();
     for (const each of Object.values(side)) each.tree = this.trees[each.name];
-    this.#bench = new Bench(sides, side, this.selection.roles.base.source.files);
+    this.#bench = new Bench(this.sides, side, this.selection.roles.base.source.files);
     return this.#bench;
   });
 
@@ -50,7 +48,7 @@ export class Engine implements AsyncDisposable {
   get limitations(): Limitation[] {
     const databases = [...this.#jobs].flatMap(({ sharedDatabase }) => sharedDatabase ?? []);
     return [
-      ...(this.#sides?.limitations ?? []),
+      ...(this.#bench ? this.sides.limitations : []),
       ...[...this.#jobs].flatMap(({ suite }) => suite.limitations),
       ...databases.map((name) =>
         caveat(
@@ -93,7 +91,6 @@ export class Engine implements AsyncDisposable {
   }
 
   async [Symbol.asyncDispose]() {
-    await using _sides = this.opened ? undefined : this.#sides;
     await this.#bench?.[Symbol.asyncDispose]();
   }
 }

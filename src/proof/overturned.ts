@@ -128,12 +128,12 @@ async function describe({ selection: { roles }, edits }: Engine, pair: Pair, row
     return [];
   const textOf = (script: typeof old, block: Block | undefined) =>
     script && block ? clip(sourceOf(script, block), MAX_SOURCE_LENGTH) : null;
-  const fate = now?.head === "skipped" ? "skipped" : now ? "rewritten" : "removed";
+  const fateOfKept = now?.head === "skipped" ? "skipped" : "rewritten";
   return [
     {
       file,
       name,
-      fate,
+      fate: now ? fateOfKept : "removed",
       before: textOf(old, oldBlock),
       after: now ? textOf(current, newBlock) : null,
       error: head.failure,

@@ -49,7 +49,7 @@ export async function prove(workbench: Workbench, options: ProofOptions): Promis
   await using sides = new Sides(workbench);
   await sides.open();
   const selection = await activity.time("selection", () => selectTests(change, config, options.tests, options.added));
-  await using engine = new Engine(workbench, selection, repeat, sides);
+  await using engine = new Engine(sides, selection, repeat);
   const maker = new RowMaker(engine);
 
   const allRelated = once(async () => (options.related ? findRelatedTests(engine) : []));

@@ -7,7 +7,7 @@ import { sha256 } from "../support/digest.ts";
 import { readBytes } from "../support/files.ts";
 import { classifyTest } from "./classify.ts";
 import type { Pair } from "./comparison/pairs.ts";
-import { isBad, sightingOf, WHOLE_FILE } from "./comparison/sightings.ts";
+import { isBad, type Sighting, sightingOf, WHOLE_FILE } from "./comparison/sightings.ts";
 import type { TestRow } from "./differential.ts";
 import type { Engine } from "./engine.ts";
 import type { Job } from "./jobs.ts";
@@ -19,6 +19,11 @@ const isAssertion = ({ name = "", message }: Failure) =>
   /assert/i.test(name) ||
   /^(Assertion|(Error: )?expect[(.]|Snapshot|expected |assert\.)/i.test(message.trimStart()) ||
   /\bexpect\(/.test(message);
+
+function failureKindOf({ outcome, failure }: Sighting): TestRow["baseFailure"] {
+  if (outcome !== "failed" || !failure) return null;
+  return isAssertion(failure) ? "assertion" : "error";
+}
 
 /** Turns what was seen into rows, which takes a closer look at each failure. */
 export class RowMaker {
@@ -60,38 +65,39 @@ export class RowMaker {
       origin === "change" ? await this.#failingBefore(job, failsEverywhere) : failsEverywhere,
     );
     const rows: TestRow[] = [];
-    for (const pair of pairs) {
-      const { file, name, base, head, runs, block } = pair;
-      const ranOnHead = head.outcome === "passed" || (head.outcome === "failed" && edited.has(pair));
-      const missing = isBad(base) && ranOnHead ? await this.#missingFor(job, pair) : undefined;
-      const row: Omit<TestRow, "classification"> = {
-        file,
-        name,
-        line: block?.node.loc?.start.line,
-        runner: job.suite.invocation.runner.name,
-        base: base.outcome,
-        head: head.outcome,
-        baseFailure: missing
-          ? "missing"
-          : base.outcome === "failed" && base.failure
-            ? isAssertion(base.failure)
-              ? "assertion"
-              : "error"
-            : null,
-        baseProblem: base.problem ?? (this.#lacksGeneratedFile(base.failure) && !missing ? "setup" : undefined),
-        headProblem: head.problem ?? (this.#lacksGeneratedFile(head.failure) ? "setup" : undefined),
-        origin,
-        alreadyFailing: alreadyFailing.has(pair),
-        edited: edited.has(pair),
-        runs,
-        baseError: base.failure,
-        headError: head.failure,
-        missing,
-        attachments: this.#keepAttachments(pair),
-      };
-      rows.push({ ...row, classification: classifyTest(row) });
-    }
+    for (const pair of pairs)
+      rows.push(
+        await this.#rowFor(job, pair, { origin, alreadyFailing: alreadyFailing.has(pair), edited: edited.has(pair) }),
+      );
     return rows;
+  }
+
+  async #rowFor(
+    job: Job,
+    pair: Pair,
+    standing: Pick<TestRow, "origin" | "alreadyFailing" | "edited">,
+  ): Promise<TestRow> {
+    const { file, name, base, head, runs, block } = pair;
+    const ranOnHead = head.outcome === "passed" || (head.outcome === "failed" && standing.edited);
+    const missing = isBad(base) && ranOnHead ? await this.#missingFor(job, pair) : undefined;
+    const row: Omit<TestRow, "classification"> = {
+      file,
+      name,
+      line: block?.node.loc?.start.line,
+      runner: job.suite.invocation.runner.name,
+      base: base.outcome,
+      head: head.outcome,
+      baseFailure: missing ? "missing" : failureKindOf(base),
+      baseProblem: base.problem ?? (this.#lacksGeneratedFile(base.failure) && !missing ? "setup" : undefined),
+      headProblem: head.problem ?? (this.#lacksGeneratedFile(head.failure) ? "setup" : undefined),
+      ...standing,
+      runs,
+      baseError: base.failure,
+      headError: head.failure,
+      missing,
+      attachments: this.#keepAttachments(pair),
+    };
+    return { ...row, classification: classifyTest(row) };
   }
 
   #wasEdited({ file, identity, block }: Pair): Promise<boolean> | boolean {

@@ -19,7 +19,8 @@ async function optionsOf({ cwd, flags }: Invocation, { files, packages }: Source
   const candidates = [...valuesOf(flags, /^--config$/), ...RC_FILES].map((name) => joinPath(cwd, name));
   const file = candidates.find((candidate) => files.has(candidate));
   const text = file && (await files.text(file));
-  const written = file && !isScript(file) ? (/\.ya?ml$/.test(file) ? await looseYaml(text) : looseJson(text)) : {};
+  const read = /\.ya?ml$/.test(file ?? "") ? looseYaml : looseJson;
+  const written = file && !isScript(file) ? await read(text) : {};
   const options = { ...fieldsOf(OPTIONS, packages.at(cwd)?.manifest.mocha), ...fieldsOf(OPTIONS, written) };
   const legacy = (await files.text(joinPath(cwd, "test/mocha.opts"))) ?? "";
   return {

@@ -1,5 +1,5 @@
 import type { Change } from "../../change/change.ts";
-import { namesIn, parseScript, walk } from "../../source/syntax.ts";
+import { type Node, namesIn, parseScript, walk } from "../../source/syntax.ts";
 import { groupBy } from "../../support/collections.ts";
 import { stemOf } from "../selection/conventions.ts";
 import type { SourceHunk } from "./source-hunks.ts";
@@ -12,20 +12,18 @@ const wordsIn = (lines: string[]) =>
       ?.flatMap((word) => [word, ...word.split("-")]),
   );
 
+function patternDeclaredBy(node: Node): Node | null {
+  if (node.type.startsWith("Import") && "local" in node) return node.local;
+  if (node.type === "ClassMethod") return node.key;
+  return "id" in node ? (node.id ?? null) : null;
+}
+
 function declaredNames(file: string, text: string | undefined): Set<string> {
   const program = text === undefined ? undefined : parseScript(file, text);
   const names = new Set(program ? [stemOf(file)] : []);
   if (!program) return names;
   walk(program, (node) => {
-    const declared =
-      node.type.startsWith("Import") && "local" in node
-        ? node.local
-        : "id" in node
-          ? node.id
-          : node.type === "ClassMethod"
-            ? node.key
-            : undefined;
-    for (const name of namesIn(declared ?? null)) names.add(name);
+    for (const name of namesIn(patternDeclaredBy(node))) names.add(name);
   });
   return names;
 }

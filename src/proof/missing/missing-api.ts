@@ -112,25 +112,27 @@ export class MissingApi {
   }
 
   async #inReach(file: string, script: Script, reach: Reach, seen: Set<string>): Promise<string | undefined> {
-    const foreign = new Set<string | undefined>();
     for (const binding of script.bindings()) {
       const target = this.head.resolve(binding.specifier, file);
-      if (target.external && !/^(@testing-library|supertest)/.test(target.external)) foreign.add(binding.local);
-      const isUsed =
-        binding.local === undefined
-          ? reach.nodes.some((node) => contains(node, binding.node))
-          : reach.names.has(binding.local);
-      if (!isUsed) continue;
-      const isWhole = binding.imported === "*" || binding.imported === "default";
-      const members = isWhole
-        ? reach.members.filter(({ root, isDirect }) => isDirect && root === binding.local).map(({ name }) => name)
-        : [];
-      for (const name of [binding.imported, ...members]) {
+      for (const name of namesTakenFrom(binding, reach)) {
         const missing =
           (await this.#lacks(file, binding, name)) ?? (target.file && (await this.#inHelper(target.file, name, seen)));
         if (missing) return missing;
       }
     }
+    return this.#newMethodIn(file, script, reach);
+  }
+
+  async #newMethodIn(file: string, script: Script, reach: Reach): Promise<string | undefined> {
+    // These two hand the project's own objects back.
+    const isForeign = ({ specifier }: Binding) =>
+      /^(?!@testing-library|supertest)./.test(this.head.resolve(specifier, file).external ?? "");
+    const foreign = new Set(
+      script
+        .bindings()
+        .filter(isForeign)
+        .map(({ local }) => local),
+    );
     const { methods } = await this.newNames();
     for (const { root, name } of reach.members) {
       if (foreign.has(root) || NOT_THE_SUBJECT.test(root) || name in Object.prototype) continue;
@@ -172,6 +174,14 @@ export class MissingApi {
       newMethods: (await this.newNames()).methods.map(({ name }) => name),
     });
   }
+}
+
+/** The exports that the code in reach uses through one binding. */
+function namesTakenFrom({ local, imported, node }: Binding, { names, nodes, members }: Reach): string[] {
+  const isUsed = local === undefined ? nodes.some((each) => contains(each, node)) : names.has(local);
+  if (!isUsed) return [];
+  if (imported !== "*" && imported !== "default") return [imported];
+  return [imported, ...members.filter(({ root, isDirect }) => isDirect && root === local).map(({ name }) => name)];
 }
 
 /** A test's own code, its hooks, and the tables of the groups around it. */

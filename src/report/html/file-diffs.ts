@@ -69,7 +69,7 @@ function linesOf({ oldStart, newStart, lines }: Hunk, codeOf: (text: string) => 
   return lines
     .filter((line) => !line.startsWith("\\"))
     .map((line) => {
-      const kind = line.startsWith("+") ? "added" : line.startsWith("-") ? "removed" : "kept";
+      const kind = ({ "+": "added", "-": "removed" } as const)[line.charAt(0)] ?? "kept";
       const code = codeOf(clip(line.slice(1).replace(/\r$/, ""), MAX_LINE_LENGTH));
       return {
         kind,

@@ -4,6 +4,7 @@ import type { Manifest } from "../../evidence/manifest.ts";
 import { StoredRun } from "../../evidence/run.ts";
 import type { RunStore } from "../../evidence/run-store.ts";
 import { firstLinkOn, PARTIAL_SUFFIX, readText, remove, statOf, writeAtomically } from "../../support/files.ts";
+import { toneOf } from "../wording.ts";
 import { html, linkTo } from "./markup.ts";
 import { badge, GENERATOR_TAG, page, table } from "./page.ts";
 
@@ -13,9 +14,8 @@ const IGNORE_RULES = `# Written by ChangeForge\n/.gitignore\n/index.html\n/*${PA
 const MOST_RUNS = 200;
 
 function rowFor({ runId, status, command, change, startedAt }: Manifest) {
-  const tone = status === "failed" ? status : status?.startsWith("passed") ? "passed" : "partial";
   return [
-    badge(tone, status ?? ""),
+    badge(toneOf(status?.replace("-with-limits", "") ?? ""), status ?? ""),
     html`<a href="${linkTo(`${runId}/index.html`)}">${change}</a>`,
     command,
     `${startedAt.slice(0, 16).replace("T", " ")} UTC`,

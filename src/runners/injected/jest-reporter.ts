@@ -49,7 +49,8 @@ module.exports = class Reporter {
       }
       if (!testExecError) continue;
       const message = testExecError.message || failureMessage || "The file failed to run";
-      const kind = /Jest worker|jest worker process/.test(message) ? "crash" : assertions.length > 0 ? "stray" : "load";
+      const ifThrown = assertions.length > 0 ? "stray" : "load";
+      const kind = /Jest worker|jest worker process/.test(message) ? "crash" : ifThrown;
       report.problems.push({ file, kind, failure: { message, stack: testExecError.stack ?? undefined } });
     }
     require("node:fs").writeFileSync(REPORT_FILE, JSON.stringify(report));

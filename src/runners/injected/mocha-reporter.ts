@@ -35,7 +35,8 @@ module.exports = function Reporter(runner: Runner) {
   runner.on("fail", (runnable, error) => {
     const failure = { name: error.name, message: String(error.message), stack: error.stack && String(error.stack) };
     if (runnable.type !== "test") {
-      const kind = runnable.type !== "hook" ? "crash" : runnable.title.startsWith('"before') ? "setup" : "stray";
+      const ifHook = runnable.title.startsWith('"before') ? "setup" : "stray";
+      const kind = runnable.type === "hook" ? ifHook : "crash";
       problems.push({ file: fileOf(runnable), kind, failure });
     } else if (tests.get(runnable)?.outcome === "passed" && error.uncaught) {
       // Mocha gives up on the whole run after this.

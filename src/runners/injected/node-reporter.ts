@@ -30,7 +30,6 @@ function failureOf(error: NodeError): Failure {
 }
 
 const OUTCOMES: Record<string, TestResult["outcome"]> = {
-  subtestsFailed: "passed",
   testTimeoutFailure: "timed-out",
   // It was still waiting when its parent ended, or when the event loop ran dry.
   cancelledByParent: "timed-out",
@@ -64,58 +63,79 @@ function lingerWatch() {
   return { see, ended };
 }
 
-export default async function* reporter(events: AsyncIterable<{ type: string; data: Data }>) {
-  const report: Report = { tests: [], problems: [] };
-  const open: { title: string; file: string | undefined; firstTest: number }[] = [];
-  const stderr = new Map<string, string>();
-  const lingering = lingerWatch();
-  for await (const { type, data } of events) {
-    lingering.see(type, data);
-    const file = data.file && path.resolve(data.file);
-    if (type === "test:stderr" || type === "test:stdout") yield data.message ?? "";
-    if (type === "test:stderr" && file) stderr.set(file, `${stderr.get(file) ?? ""}${data.message}`.slice(-8000));
-    if (type === "test:start")
-      open.splice(data.nesting, open.length, { title: data.name, file, firstTest: report.tests.length });
-    if (type !== "test:pass" && type !== "test:fail") continue;
+function outcomeOf({ skip, todo }: Data, error: NodeError | undefined): TestResult["outcome"] {
+  if (skip || todo) return "skipped";
+  return error ? (OUTCOMES[error.failureType ?? ""] ?? "failed") : "passed";
+}
 
-    const error = data.todo ? undefined : data.details?.error;
-    const ownError = error?.failureType === "subtestsFailed" ? undefined : error;
-    const inside = report.tests.slice(open[data.nesting]?.firstTest);
-    if (data.nesting === 0 && path.resolve(data.name) === file) {
-      if (!ownError || lingering.ended.has(file)) continue;
-      const hasTests = report.tests.some((test) => test.file === file);
-      const kind =
-        ownError.failureType === "testTimeoutFailure"
-          ? "timeout"
-          : hasTests || ownError.signal || !stderr.has(file)
-            ? "crash"
-            : "load";
-      report.problems.push({ file, kind, failure: { message: stderr.get(file) ?? "The test process ended early" } });
-    } else if (data.details?.type === "suite") {
-      if (!ownError) continue;
-      const neverRan = inside.filter(({ outcome }) => outcome === "timed-out");
-      const isHook = ownError.failureType === "hookFailed";
-      if (ownError.failureType !== "testTimeoutFailure")
-        for (const test of neverRan) Object.assign(test, { outcome: "setup-failed", failure: failureOf(ownError) });
-      report.problems.push({
-        file: open[0]?.file,
-        kind: isHook && neverRan.length === 0 ? "stray" : "setup",
-        failure: failureOf(ownError),
+class Collector {
+  readonly report: Report = { tests: [], problems: [] };
+  /** The tests and suites that have started and not ended, outermost first. */
+  readonly #open: { title: string; file: string | undefined; firstTest: number }[] = [];
+  readonly #stderr = new Map<string, string>();
+  readonly #lingering = lingerWatch();
+
+  see(type: string, data: Data): void {
+    this.#lingering.see(type, data);
+    const file = data.file && path.resolve(data.file);
+    if (type === "test:stderr" && file)
+      this.#stderr.set(file, `${this.#stderr.get(file) ?? ""}${data.message}`.slice(-8000));
+    if (type === "test:start")
+      this.#open.splice(data.nesting, this.#open.length, {
+        title: data.name,
+        file,
+        firstTest: this.report.tests.length,
       });
-    } else {
-      const outcome =
-        data.skip || data.todo ? "skipped" : error ? (OUTCOMES[error.failureType ?? ""] ?? "failed") : "passed";
-      // Subtests that were cut off by their parent's failure did not hang.
-      if (outcome === "failed") for (const test of inside) if (test.outcome === "timed-out") test.outcome = "skipped";
-      const titles = open.slice(0, data.nesting + 1).map(({ title }) => title);
-      report.tests.push({
-        file: open[0]?.file,
-        titles,
-        outcome,
-        failure: ownError && failureOf(ownError),
-        isGroup: inside.length > 0,
-      });
-    }
+    if (type === "test:pass" || type === "test:fail") this.#end(data, file);
   }
-  fs.writeFileSync(REPORT_FILE, JSON.stringify(report));
+
+  #end(data: Data, file: string | undefined): void {
+    const error = data.details?.error;
+    const ownError = data.todo || error?.failureType === "subtestsFailed" ? undefined : error;
+    const inside = this.report.tests.slice(this.#open[data.nesting]?.firstTest);
+    if (data.nesting === 0 && path.resolve(data.name) === file) {
+      if (ownError && !this.#lingering.ended.has(file)) this.#fileFailed(file, ownError);
+    } else if (data.details?.type === "suite") {
+      if (ownError) this.#suiteFailed(inside, ownError);
+    } else this.#testEnded(data, inside, ownError);
+  }
+
+  #fileFailed(file: string, { failureType, signal }: NodeError): void {
+    const stderr = this.#stderr.get(file);
+    const hasLoaded = signal || stderr === undefined || this.report.tests.some((test) => test.file === file);
+    const ifInTime = hasLoaded ? "crash" : "load";
+    const kind = failureType === "testTimeoutFailure" ? "timeout" : ifInTime;
+    this.report.problems.push({ file, kind, failure: { message: stderr ?? "The test process ended early" } });
+  }
+
+  #suiteFailed(inside: TestResult[], error: NodeError): void {
+    const failure = failureOf(error);
+    const neverRan = inside.filter(({ outcome }) => outcome === "timed-out");
+    if (error.failureType !== "testTimeoutFailure")
+      for (const test of neverRan) Object.assign(test, { outcome: "setup-failed", failure });
+    const kind = error.failureType === "hookFailed" && neverRan.length === 0 ? "stray" : "setup";
+    this.report.problems.push({ file: this.#open[0]?.file, kind, failure });
+  }
+
+  #testEnded(data: Data, inside: TestResult[], error: NodeError | undefined): void {
+    const outcome = outcomeOf(data, error);
+    // Subtests that were cut off by their parent's failure did not hang.
+    if (outcome === "failed") for (const test of inside) if (test.outcome === "timed-out") test.outcome = "skipped";
+    this.report.tests.push({
+      file: this.#open[0]?.file,
+      titles: this.#open.slice(0, data.nesting + 1).map(({ title }) => title),
+      outcome,
+      failure: error && failureOf(error),
+      isGroup: inside.length > 0,
+    });
+  }
+}
+
+export default async function* reporter(events: AsyncIterable<{ type: string; data: Data }>) {
+  const collector = new Collector();
+  for await (const { type, data } of events) {
+    if (type === "test:stderr" || type === "test:stdout") yield data.message ?? "";
+    collector.see(type, data);
+  }
+  fs.writeFileSync(REPORT_FILE, JSON.stringify(collector.report));
 }

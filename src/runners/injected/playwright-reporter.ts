@@ -20,6 +20,23 @@ function outcomeOf(test: TestCase, attempt: Attempt | undefined): TestResult["ou
   return attempt.steps.some(({ title, error }) => title === "Before Hooks" && error) ? "setup-failed" : "failed";
 }
 
+function resultOf(test: TestCase, project: string, file: string): TestResult {
+  const attempt = test.results.at(-1);
+  const outcome = outcomeOf(test, attempt);
+  const hasFailed = outcome !== "passed" && outcome !== "skipped";
+  return {
+    file,
+    titles: test.titlePath().slice(3),
+    project: project || undefined,
+    line: test.location.file === file ? test.location.line : undefined,
+    outcome,
+    failure: hasFailed ? failureOf(test.results.find(({ error }) => error)?.error) : undefined,
+    attachments: attempt?.attachments.flatMap(({ name, path }) =>
+      path && (name === "screenshot" || name === "trace") ? { kind: name, path } : [],
+    ),
+  };
+}
+
 module.exports = class Reporter {
   readonly #report: Report = { tests: [], problems: [] };
   #suite: Suite | undefined;
@@ -53,31 +70,20 @@ module.exports = class Reporter {
         this.#supporting.has(project) &&
         (!asked.includes(path.replaceAll("\\", "/")) || /setup|teardown|auth|login/i.test(project));
       if (!isSupport) report.collected.push(path);
-      for (const test of file.allTests()) {
-        const attempt = test.results.at(-1);
-        const outcome = outcomeOf(test, attempt);
-        const failure =
-          outcome === "passed" || outcome === "skipped"
-            ? undefined
-            : failureOf(test.results.find(({ error }) => error)?.error);
-        if (failure && isSupport && outcome !== "flaky") report.problems.push({ kind: "setup", failure });
-        if (isSupport) continue;
-        if (failure && outcome !== "timed-out" && BROWSER_OR_SERVER_DIED.test(failure.message.split("\n")[0] ?? ""))
-          report.problems.push({ file: path, kind: "crash", failure });
-        report.tests.push({
-          file: path,
-          titles: test.titlePath().slice(3),
-          project: project || undefined,
-          line: test.location.file === path ? test.location.line : undefined,
-          outcome,
-          failure,
-          attachments: attempt?.attachments.flatMap(({ name, path: saved }) =>
-            saved && (name === "screenshot" || name === "trace") ? { kind: name, path: saved } : [],
-          ),
-        });
-      }
+      for (const test of file.allTests()) this.#add(resultOf(test, project, path), isSupport);
     }
     require("node:fs").writeFileSync(REPORT_FILE, JSON.stringify(report));
+  }
+
+  #add(result: TestResult, isSupport: boolean) {
+    const { file, outcome, failure } = result;
+    if (isSupport) {
+      if (failure && outcome !== "flaky") this.#report.problems.push({ kind: "setup", failure });
+      return;
+    }
+    if (failure && outcome !== "timed-out" && BROWSER_OR_SERVER_DIED.test(failure.message.split("\n")[0] ?? ""))
+      this.#report.problems.push({ file, kind: "crash", failure });
+    this.#report.tests.push(result);
   }
 
   printsToStdio() {

@@ -65,7 +65,8 @@ function collect(report: Report, task: Task, titles: string[], file: Task): void
     return;
   }
   if (error) {
-    const kind = task === file && task.tasks.length === 0 ? "load" : hasResults(task) ? "stray" : "setup";
+    const ifLoaded = hasResults(task) ? "stray" : "setup";
+    const kind = task === file && task.tasks.length === 0 ? "load" : ifLoaded;
     report.problems.push({ file: file.filepath, kind, failure: failureOf(error) });
   }
   // Older versions mark every test as failed after a failed `beforeAll`.

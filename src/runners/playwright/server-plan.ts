@@ -1,10 +1,11 @@
 import type { Side } from "../../checkout/side.ts";
-import { SideFailure } from "../../checkout/side-failure.ts";
+import type { Config } from "../../config/schema.ts";
 import type { Package } from "../../source/packages.ts";
 import { SourceTree } from "../../source/source-tree.ts";
 import { joinPath } from "../../support/paths.ts";
+import { baseURLsFor, loopbackUrl, portOf } from "./addresses.ts";
 import { frameworkOf } from "./frameworks.ts";
-import { type ServerCommand, takeApart } from "./server-command.ts";
+import { type ServerCommand, type ShellCommand, takeApart } from "./server-command.ts";
 import type { Survey } from "./settings.ts";
 
 export interface ServerPlan extends Pick<ServerCommand, "once" | "serve" | "framework"> {
@@ -40,123 +41,81 @@ export interface AppClues {
 
 const DEFAULT_TIMEOUT_MS = 120_000;
 
-export const portOf = ({ port, protocol }: URL) => Number(port || (protocol === "https:" ? 443 : 80));
+/** What planning one side's servers goes by. */
+interface Site {
+  source: SourceTree;
+  clues: AppClues;
+  ownPort: number;
+  /** Ports that the project's config names, and what each becomes on this side. */
+  moved: Map<number, number>;
+}
 
-export const isLoopback = ({ hostname }: URL) =>
-  /^(localhost|.*\.localhost|127(\.\d+){3}|0\.0\.0\.0|\[::1?\])$/.test(hostname);
+function serverPlanOf(
+  { once, serve, framework }: ServerCommand,
+  url: URL | undefined,
+  env: Record<string, string>,
+  timeoutMs = DEFAULT_TIMEOUT_MS,
+): ServerPlan {
+  const withEnv = (command: ShellCommand) => ({ ...command, env: { ...env, ...command.env } });
+  return { once: once.map(withEnv), serve: withEnv(serve), framework, url, answersHttp: true, timeoutMs };
+}
 
-function loopbackUrl(address: string): URL {
-  const url = URL.canParse(address) ? new URL(address) : undefined;
-  if (url && isLoopback(url)) return url;
-  throw new SideFailure(
-    `the tests would visit ${address}, which is not this side's own server`,
-    "",
-    'Set "webServer" to a command and a localhost address.',
-  );
+function configuredServer(
+  { source, clues, ownPort }: Site,
+  { command, url, timeoutMs }: NonNullable<Config["webServer"]>,
+) {
+  const fill = (text: string) => text.replaceAll("{port}", String(ownPort));
+  const address = loopbackUrl(fill(url));
+  const env = { ...clues.env, PORT: String(portOf(address)) };
+  return serverPlanOf(takeApart(fill(command), "", source.packages.at("")), address, env, timeoutMs);
+}
+
+async function projectServer({ source, clues, ownPort, moved }: Site, entry: Survey["webServers"][number]) {
+  const fill = (text: unknown) => String(text).replaceAll(String(clues.surveyPort), String(ownPort));
+  const cwd = entry.cwd ? (clues.surveyed.relative(entry.cwd, clues.configFolder) ?? "") : clues.configFolder;
+  const command = takeApart(fill(entry.command ?? ""), cwd, source.packages.at(cwd));
+  const address = entry.url ?? (entry.port && `http://localhost:${entry.port}`);
+  const url = address ? loopbackUrl(fill(address)) : undefined;
+  const mayMove = url && portOf(url) !== ownPort && clues.survey.webServers.length === 1;
+  if (mayMove && command.onPort && !(await isNamedElsewhere(source, portOf(url), entry.env))) {
+    moved.set(portOf(url), ownPort);
+    url.port = String(ownPort);
+    command.serve = command.onPort(ownPort);
+  }
+  const env = {
+    ...clues.env,
+    ...(url && portOf(url) === ownPort && { PORT: String(ownPort) }),
+    ...Object.fromEntries(Object.entries(entry.env ?? {}).map(([name, value]) => [name, fill(value)])),
+  };
+  return { ...serverPlanOf(command, url, env, entry.timeout), answersHttp: entry.url !== undefined };
+}
+
+async function detectedServers({ source, clues, ownPort }: Site): Promise<ServerPlan[]> {
+  const command = clues.candidates
+    .flatMap((folder) => source.packages.at(folder) ?? [])
+    .map((owner) => developmentServerOf(owner, source))
+    .find(Boolean);
+  if (!command?.onPort) return [];
+  const port = (await portWrittenIn(source, clues.specs)) ?? ownPort;
+  const env = { ...clues.env, PORT: String(port) };
+  return [serverPlanOf({ ...command, serve: command.onPort(port) }, new URL(`http://localhost:${port}`), env)];
 }
 
 /** Our config's server, else the project's own entries, else the framework's development server. */
-export async function planApp(side: Side, clues: AppClues): Promise<AppPlan> {
-  const source = await SourceTree.of(side.tree);
-  const { webServer } = side.workbench.config;
-  const ownPort = await side.sandbox.loopback.freePort();
-  const moved = new Map<number, number>([[clues.surveyPort, ownPort]]);
-  const servers: ServerPlan[] = [];
-  const add = (
-    { once, serve, framework }: ServerCommand,
-    url: URL | undefined,
-    env: Record<string, string>,
-    rest: Partial<ServerPlan> = {},
-  ) => {
-    const withEnv = <T extends { env: object }>(command: T) => ({
-      ...command,
-      env: { ...clues.env, ...env, ...command.env },
-    });
-    servers.push({
-      once: once.map(withEnv),
-      serve: withEnv(serve),
-      framework,
-      url,
-      answersHttp: true,
-      timeoutMs: DEFAULT_TIMEOUT_MS,
-      ...rest,
-    });
-  };
-
-  if (webServer) {
-    const fill = (text: string) => text.replaceAll("{port}", String(ownPort));
-    const url = loopbackUrl(fill(webServer.url));
-    add(
-      takeApart(fill(webServer.command), "", source.packages.at("")),
-      url,
-      { PORT: String(portOf(url)) },
-      { timeoutMs: webServer.timeoutMs },
-    );
-  } else if (clues.survey.webServers.length > 0) {
-    const fill = (text: unknown) => String(text).replaceAll(String(clues.surveyPort), String(ownPort));
-    for (const entry of clues.survey.webServers) {
-      const cwd = entry.cwd ? (clues.surveyed.relative(entry.cwd, clues.configFolder) ?? "") : clues.configFolder;
-      const command = takeApart(fill(entry.command ?? ""), cwd, source.packages.at(cwd));
-      const address = entry.url ?? (entry.port && `http://localhost:${entry.port}`);
-      const url = address ? loopbackUrl(fill(address)) : undefined;
-      const env = Object.fromEntries(Object.entries(entry.env ?? {}).map(([name, value]) => [name, fill(value)]));
-      if (
-        url &&
-        portOf(url) !== ownPort &&
-        command.onPort &&
-        clues.survey.webServers.length === 1 &&
-        !(await isNamedElsewhere(source, portOf(url), entry.env))
-      ) {
-        moved.set(portOf(url), ownPort);
-        url.port = String(ownPort);
-        command.serve = command.onPort(ownPort);
-      }
-      const asPort: Record<string, string> = url && portOf(url) === ownPort ? { PORT: String(ownPort) } : {};
-      add(
-        command,
-        url,
-        { ...asPort, ...env },
-        { answersHttp: entry.url !== undefined, timeoutMs: entry.timeout ?? DEFAULT_TIMEOUT_MS },
-      );
-    }
-  } else {
-    const command = clues.candidates
-      .flatMap((folder) => source.packages.at(folder) ?? [])
-      .map((owner) => developmentServerOf(owner, source))
-      .find(Boolean);
-    const port = (await portWrittenIn(source, clues.specs)) ?? ownPort;
-    if (command?.onPort)
-      add({ ...command, serve: command.onPort(port) }, new URL(`http://localhost:${port}`), { PORT: String(port) });
-  }
-  const urls = servers.flatMap(({ url }) => url ?? []);
-  const baseURLs = baseURLsFor(clues.survey, urls, moved, webServer !== undefined);
-  const ports = [...urls, ...Object.values(baseURLs).map((address) => new URL(address))].map(portOf);
-  return { servers, baseURLs, fixedPorts: [...new Set(ports)].filter((port) => port !== ownPort) };
+async function serversFor(site: Site, { webServer }: Config): Promise<ServerPlan[]> {
+  if (webServer) return [configuredServer(site, webServer)];
+  const entries = site.clues.survey.webServers;
+  return entries.length > 0 ? Promise.all(entries.map((entry) => projectServer(site, entry))) : detectedServers(site);
 }
 
-/** No test may be sent to a deployed site, or to whatever else listens on this machine. */
-function baseURLsFor(
-  { projects, hasGlobalSetup }: Survey,
-  served: URL[],
-  moved: Map<number, number>,
-  isOurs: boolean,
-): Record<string, string> {
-  const [first] = served;
-  const entries = projects.flatMap(({ baseURL = "" }) => {
-    const url = URL.canParse(baseURL) ? new URL(baseURL) : undefined;
-    if (!url) return first ? [[baseURL, isOurs ? first.href : first.origin]] : [];
-    url.port = String(moved.get(portOf(url)) ?? url.port);
-    const isServed = isLoopback(url) && served.some((each) => portOf(each) === portOf(url));
-    if (!isServed && first) return [[baseURL, new URL(url.pathname, first).href]];
-    if (isServed || (hasGlobalSetup && isLoopback(url)))
-      return [[baseURL, baseURL.endsWith("/") ? url.href : url.href.replace(/\/$/, "")]];
-    throw new SideFailure(
-      `the tests would visit ${baseURL}, and nothing says how to serve this side there`,
-      "",
-      'Set "webServer" to a command and a localhost address.',
-    );
-  });
-  return Object.fromEntries(entries);
+export async function planApp({ tree, sandbox, workbench: { config } }: Side, clues: AppClues): Promise<AppPlan> {
+  const ownPort = await sandbox.loopback.freePort();
+  const moved = new Map([[clues.surveyPort, ownPort]]);
+  const servers = await serversFor({ source: await SourceTree.of(tree), clues, ownPort, moved }, config);
+  const urls = servers.flatMap(({ url }) => url ?? []);
+  const baseURLs = baseURLsFor(clues.survey, urls, moved, config.webServer !== undefined);
+  const ports = [...urls, ...Object.values(baseURLs).map((address) => new URL(address))].map(portOf);
+  return { servers, baseURLs, fixedPorts: [...new Set(ports)].filter((port) => port !== ownPort) };
 }
 
 function developmentServerOf(owner: Package, source: SourceTree): ServerCommand | undefined {

@@ -7,13 +7,14 @@ import type { Limitation } from "../../support/limitation.ts";
 import { type FileRuns, hasFailures, type TestResult } from "../results.ts";
 import type { Invocation } from "../runner.ts";
 import type { Suite, SuiteRunOptions } from "../suite.ts";
+import { isLoopback, portOf } from "./addresses.ts";
 import { App } from "./app.ts";
 import { runBehindGate, untilMade } from "./gate.ts";
 import { launch } from "./launch.ts";
 import { pageAddedBy, visitsOf } from "./missing-page.ts";
 import type { PlaywrightProject } from "./project.ts";
 import { foldRepeats } from "./repeats.ts";
-import { isLoopback, planApp, portOf } from "./server-plan.ts";
+import { planApp } from "./server-plan.ts";
 import { type Surveyed, surveyOn } from "./survey.ts";
 import { pathsVisitedBy, warmUp } from "./warm-up.ts";
 

@@ -5,7 +5,8 @@ import { withPackageManager } from "../../checkout/steps.ts";
 import type { CommandResult, RunningCommand } from "../../executor/executor.ts";
 import { howItEnded } from "../../executor/results.ts";
 import { lastLines } from "../../support/text.ts";
-import { portOf, type ServerPlan } from "./server-plan.ts";
+import { portOf } from "./addresses.ts";
+import type { ServerPlan } from "./server-plan.ts";
 
 const POLL_MS = 25;
 /** How long a server may go on answering with an error, or announcing another port, before we stop waiting. */
@@ -64,9 +65,24 @@ export class WebServer {
     );
   }
 
-  async #waitUntilReady(url: URL): Promise<void> {
+  async #statusOf(url: URL, deadline: number): Promise<number | undefined> {
     const { loopback } = this.side.sandbox;
-    const { timeoutMs, answersHttp } = this.plan;
+    if (this.plan.answersHttp) return loopback.statusOf(url.href, Math.ceil(Math.max(1, deadline - performance.now())));
+    return (await loopback.isListening(portOf(url))) ? 200 : undefined;
+  }
+
+  #requireRightPort(url: URL, log: string, steadyMs: number): void {
+    const announced = [...log.matchAll(ANNOUNCEMENT)].map((match) => Number(match[1]));
+    const patienceMs = PATIENCE_MS.otherPort * (/concurrently|run-p|turbo|&/.test(this.plan.serve.line) ? 10 : 1);
+    if (announced.length === 0 || announced.includes(portOf(url)) || steadyMs <= patienceMs) return;
+    throw this.#failure(
+      `listens on port ${announced.at(-1)}, and not on ${portOf(url)}`,
+      'Have it read PORT, pass {port} in "webServer.command", or put its own port in "webServer.url".',
+    );
+  }
+
+  async #waitUntilReady(url: URL): Promise<void> {
+    const { timeoutMs } = this.plan;
     const deadline = performance.now() + timeoutMs;
     let seen = { state: "", since: 0 };
     while (performance.now() < deadline) {
@@ -75,30 +91,19 @@ export class WebServer {
           `${howItEnded(this.#result)} before it answered`,
           'The end of its log shows why. "webServer" sets another command.',
         );
-      const status = answersHttp
-        ? await loopback.statusOf(url.href, Math.ceil(Math.max(1, deadline - performance.now())))
-        : (await loopback.isListening(portOf(url)))
-          ? 200
-          : undefined;
+      const status = await this.#statusOf(url, deadline);
       if (status && status < 404) return;
-      const log = lastLines(this.running.outputSoFar(), 40);
-      const state = String(status ?? log);
+
+      const state = String(status ?? lastLines(this.running.outputSoFar(), 40));
       if (state !== seen.state) seen = { state, since: performance.now() };
       const steadyMs = performance.now() - seen.since;
-      if (status && status < 500 && steadyMs > PATIENCE_MS.notFound) return;
-      if (status && steadyMs > PATIENCE_MS.error)
+      if (!status) this.#requireRightPort(url, state, steadyMs);
+      else if (status < 500 && steadyMs > PATIENCE_MS.notFound) return;
+      else if (steadyMs > PATIENCE_MS.error)
         throw this.#failure(
           `answers ${url.href} with ${status}`,
           'The end of its log shows why. "webServer.url" sets another address to wait for.',
         );
-      const announced = [...log.matchAll(ANNOUNCEMENT)].map((match) => Number(match[1]));
-      const patienceMs = PATIENCE_MS.otherPort * (/concurrently|run-p|turbo|&/.test(this.plan.serve.line) ? 10 : 1);
-      if (!status && announced.length > 0 && !announced.includes(portOf(url)) && steadyMs > patienceMs) {
-        throw this.#failure(
-          `listens on port ${announced.at(-1)}, and not on ${portOf(url)}`,
-          'Have it read PORT, pass {port} in "webServer.command", or put its own port in "webServer.url".',
-        );
-      }
       await sleep(status ? 10 * POLL_MS : POLL_MS, undefined, { signal: this.side.workbench.activity.signal });
     }
     throw this.#failure(
