@@ -9,11 +9,13 @@ import { BUGGY, CATCHES, FIXED, MANIFEST, testFile } from "./shop.ts";
 
 export const FAULTS = Number(process.env.CAMPAIGN_FAULTS ?? 10);
 
+export const SEED = Number(process.env.CAMPAIGN_SEED ?? 1);
+
 /** Seeded numbers from 0 to 1. */
 export const chances = (amount, salt = 0) =>
   fc
     .sample(fc.noBias(fc.integer({ min: 0, max: 999 })), {
-      seed: Number(process.env.CAMPAIGN_SEED ?? 1) + salt,
+      seed: SEED + salt,
       numRuns: amount,
     })
     .map((each) => each / 1000);
@@ -49,10 +51,26 @@ const processesUsing = (cache) =>
     }
   });
 
-/** What must hold after any fault. That the checkout is untouched, `cli` checks by itself. */
-export async function expectRecovery({ repo, cache, env }) {
+/** Adds to a command's result how long it took. */
+export async function timed(work) {
+  const startedAt = performance.now();
+  const result = await work();
+  // Checking the checkout before and after takes time too.
+  return { ...result, ms: Math.max(20, performance.now() - startedAt - 40) };
+}
+
+export async function expectNoProcess(cache) {
+  if (process.platform === "linux") await waitUntil(() => processesUsing(cache).length === 0, 5000);
+}
+
+export async function expectRunsToVerify(repo) {
   for (const { runId } of await listRuns({ repo }))
     expect((await inspectRun({ repo, runId })).integrityErrors).toEqual([]);
-  expectVerdict(await prove(repo, [], { env }), "regression-proof");
-  if (process.platform === "linux") await waitUntil(() => processesUsing(cache).length === 0, 5000);
+}
+
+/** What must hold after any fault. That the checkout is untouched, `cli` checks by itself. */
+export async function expectRecovery({ repo, cache, env, args = [] }) {
+  await expectRunsToVerify(repo);
+  expectVerdict(await prove(repo, args, { env }), "regression-proof");
+  await expectNoProcess(cache);
 }

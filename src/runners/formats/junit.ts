@@ -11,9 +11,27 @@ const childrenOf = (element: Element, tag: string) =>
     (child): Element => (typeof child === "string" ? { "#text": child } : child),
   );
 
+const MAX_TEXT_LENGTH = 8000;
+/** A CDATA section, an attribute's value or the text after a tag, each without the mark that ends it. */
+const TEXT = /<!\[CDATA\[.*?(?=\]\]>|$)|="[^"<]*|>[^<]+/gs;
+
+/** The parser takes some 30 bytes for each character of text, and a report may hold all that its tests printed. */
+const withTextsCut = (xml: string) =>
+  xml.replace(TEXT, (text) =>
+    text.length > MAX_TEXT_LENGTH ? text.slice(0, MAX_TEXT_LENGTH).replace(/&[#\w]*$/, "") : text,
+  );
+
+/** A command may print other things before and after its report. */
+function documentIn(text: string): string | undefined {
+  const start = text.search(/<testsuites?[\s>/]/);
+  const closing = text.lastIndexOf("</testsuite");
+  const end = text.indexOf(">", Math.max(start, closing));
+  return start < 0 || end < 0 ? undefined : text.slice(start, end + 1);
+}
+
 /** Undefined where the text is not a whole JUnit document. Titles start with those of the nested suites. */
 export async function parseJunit(text: string | undefined): Promise<TestResult[] | undefined> {
-  const xml = text?.match(/<testsuites?[\s>/].*(<\/testsuites?>|\/>)/s)?.[0];
+  const xml = text && documentIn(text);
   if (!xml) return undefined;
   const { XMLParser } = await import("fast-xml-parser");
   const parser = new XMLParser({
@@ -25,7 +43,7 @@ export async function parseJunit(text: string | undefined): Promise<TestResult[]
     isArray: (tag, _path, _isLeaf, isAttribute) => !isAttribute && tag !== "attributes",
   });
   try {
-    const document = parser.parse(xml, true) as Element;
+    const document = parser.parse(withTextsCut(xml), true) as Element;
     return [document, ...childrenOf(document, "testsuites")].flatMap((element) => testsIn(element, [], undefined));
   } catch {
     return undefined;

@@ -1,3 +1,4 @@
+import { TapSieve } from "../../executor/output.ts";
 import type { Failure, TestResult } from "../results.ts";
 
 export interface TapPoint {
@@ -22,7 +23,9 @@ type Event = [type: string, data: unknown];
 
 export async function parseTap(text: string): Promise<TapStream> {
   const { Parser } = await import("tap-parser");
-  return streamOf(Parser.parse(text) as Event[]);
+  const sieve = new TapSieve();
+  sieve.add(text);
+  return streamOf(Parser.parse(sieve.end()) as Event[]);
 }
 
 function streamOf(events: Event[]): TapStream {
@@ -51,12 +54,15 @@ export const isWhole = ({ points, planned, hasBailedOut }: TapStream) => !hasBai
 
 export const hasFailed = ({ ok, isSkipped }: TapPoint) => !ok && !isSkipped;
 
-const textOf = (value: unknown): string =>
-  typeof value === "object" && value !== null
-    ? Object.entries(value)
-        .map(([key, inner]) => `${key} ${textOf(inner)}`)
-        .join("\n")
-    : String(value ?? "");
+/** YAML's aliases let a value hold itself. */
+function textOf(value: unknown, seen = new Set<unknown>()): string {
+  if (typeof value !== "object" || value === null) return String(value ?? "");
+  if (seen.has(value)) return "…";
+  seen.add(value);
+  return Object.entries(value)
+    .map(([key, inner]) => `${key} ${textOf(inner, seen)}`)
+    .join("\n");
+}
 
 export function failureAt({ name, diagnostics }: TapPoint): Failure {
   const { message, error, diff, details, values, type, stack, at, expected, actual } = diagnostics;
@@ -67,7 +73,10 @@ export function failureAt({ name, diagnostics }: TapPoint): Failure {
     (expected === undefined ? undefined : `expected ${textOf(expected)}, got ${textOf(actual)}`);
   return {
     name: typeof type === "string" ? type : "AssertionError",
-    message: [message || error || name, compared].map(textOf).filter(Boolean).join("\n"),
+    message: [message || error || name, compared]
+      .map((part) => textOf(part))
+      .filter(Boolean)
+      .join("\n"),
     stack: textOf(stack ?? at),
   };
 }
