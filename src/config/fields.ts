@@ -9,7 +9,12 @@ export const described = <Schema extends v.GenericSchema>(description: string, s
 export const section = <Entries extends v.ObjectEntries>(entries: Entries) =>
   v.strictObject(entries, "must be an object");
 
-export const Text = v.pipe(v.string("must be a string"), v.regex(/\S/, "must not be empty"));
+export const Text = v.pipe(
+  v.string("must be a string"),
+  v.regex(/\S/, "must not be empty"),
+  v.excludes("\0", "must not hold a NUL character"),
+  v.excludes("\uFFFD", "has a character that could not be read, so save the file as UTF-8"),
+);
 
 export const Flag = v.boolean("must be true or false");
 

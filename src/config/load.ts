@@ -3,7 +3,7 @@ import { closest, distance } from "fastest-levenshtein";
 import { getNodeValue, type Node, type ParseError, parseTree, printParseErrorCode } from "jsonc-parser";
 import * as v from "valibot";
 import { cannotStart } from "../support/errors.ts";
-import { firstLinkOn, listFolder, readText, statOf } from "../support/files.ts";
+import { firstLinkOn, listFolder, readText, realPathOf, statOf } from "../support/files.ts";
 import { isWithin } from "../support/paths.ts";
 import { type Config, ConfigSchema } from "./schema.ts";
 
@@ -26,7 +26,9 @@ export function findConfigFile(root: string): string | undefined {
 
 export function loadConfig(root: string): Config {
   const file = findConfigFile(root);
-  if (file && (statOf(file)?.size ?? 0) > MAX_BYTES) throw invalid("the file is over 1 MiB");
+  const stats = file ? statOf(realPathOf(file) ?? file) : undefined;
+  if (stats && !stats.isFile()) throw invalid("it is not a file", "Remove it, or put a file in its place.");
+  if (stats && stats.size > MAX_BYTES) throw invalid("the file is over 1 MiB");
   const config = parseConfig(file && readText(file));
   checkPaths(root, config);
   return config;

@@ -1,7 +1,7 @@
 import * as v from "valibot";
 import { described, listOf, section, Text, wholeNumber } from "./fields.ts";
 
-export const MOST_ROUTES = 200;
+const MOST_ROUTES = 200;
 
 /** A path on the preview, which cannot lead to another host or above the preview's own path. */
 export const Route = v.pipe(

@@ -42,6 +42,8 @@ test.each([
   [{ docsDir: "link/out" }, /"docsDir" leads through the link/],
   ['{ "keepRuns": 1, "keepRuns": 2 }', /"keepRuns" is set twice/],
   ["{\n“keepRuns”: 1 }", /line 2 is not JSON/],
+  [Buffer.from(CLEAN, "latin1"), /"setupCommand" .*save the file as UTF-8/],
+  [{ setupCommand: "make\0" }, /"setupCommand" must not hold a NUL/],
   ["[]", /one object/],
   ["[".repeat(100_000), /over 1000/],
   [" ".repeat(2 ** 20 + 1), /over 1 MiB/],

@@ -1,0 +1,64 @@
+import { describe, expect, test } from "bun:test";
+import fs from "node:fs";
+import path from "node:path";
+import { expectError, expectVerdict } from "../support/cli.ts";
+import { makeRepo, write } from "../support/repos.ts";
+import { configWith, FIX, SHOP } from "../support/shop.ts";
+import { canMeasure, cappedCli } from "./caps.ts";
+
+// Each input is far over a limit in the manual, so reading it before refusing it would break the cap.
+
+const GIGABYTE = 2 ** 30;
+const CONFIG = ".changeforge/config.json";
+const PROVE = ["prove", "--commit", "HEAD", "--repeat", "1"];
+const SMOKE = ["smoke", "--commit", "HEAD", "--preview", "http://127.0.0.1:9"];
+
+/** It takes no space on the disk. */
+const hugeFile = (name) => (repo) => {
+  write(repo, { [name]: "" });
+  fs.truncateSync(path.join(repo, name), GIGABYTE);
+};
+
+const linkedConfig = (target) => (repo) => {
+  fs.mkdirSync(path.join(repo, ".changeforge"));
+  fs.symlinkSync(target, path.join(repo, CONFIG));
+};
+
+const copiesData = (repo) => write(repo, configWith({ copyFiles: ["dist"] }));
+const routes = Array.from({ length: 201 }, (_, index) => `--route=/${index}`);
+
+describe.if(canMeasure)("under a cap on memory and time", () => {
+  test.each([
+    ["a config", [hugeFile(CONFIG)], PROVE, "CONFIG_INVALID", "over 1 MiB"],
+    ["a linked config", [hugeFile("dist/a"), linkedConfig("../dist/a")], PROVE, "CONFIG_INVALID", "over 1 MiB"],
+    ["a config without end", [linkedConfig("/dev/zero")], PROVE, "CONFIG_INVALID", "not a file"],
+    ["copyFiles", [hugeFile("dist/a"), copiesData], PROVE, "CONFIG_INVALID", "over 256 MiB"],
+    ["a shard", [hugeFile("dist/a.json")], ["merge", "dist"], "SHARD_INVALID", "over 256 MiB"],
+    ["--route", [], [...SMOKE, ...routes], "USAGE", "at most 200"],
+    ["--attempts", [], ["run", "--commit", "HEAD", "--generate", "--attempts", "11"], "USAGE", "to 10"],
+  ])("%s is refused", async (_, steps, args, code, words) => {
+    const repo = makeRepo(SHOP, FIX);
+    for (const step of steps) step(repo);
+    const result = await cappedCli(repo, args);
+    expectError(result, code);
+    expect(result.json.error.message).toContain(words);
+  });
+
+  test("a report file is no evidence", async () => {
+    const harness = `import fs from "node:fs";
+import { total } from "./src/total.js";
+const ok = total(2, 3) === 6;
+fs.writeFileSync(process.argv[2], \`\${ok ? "" : "not "}ok 1 - multiplies\\n1..1\\n\`);
+fs.truncateSync(process.argv[2], ${GIGABYTE});
+process.exitCode = ok ? 0 : 1;`;
+    const base = { ...SHOP, "harness.js": harness, ...configWith({ unitCommand: "node harness.js {report}" }) };
+    expectVerdict(await cappedCli(makeRepo(base, FIX), PROVE), "invalid");
+  });
+
+  test("a script is not parsed, and is left out of a review", async () => {
+    const repo = makeRepo(SHOP, { ...FIX, "src/table.js": "export const rate = [1, 2, 3];\n".repeat(300_000) });
+    expectVerdict(await cappedCli(repo, PROVE), "regression-proof");
+    const { json } = await cappedCli(repo, ["context", "--commit", "HEAD"]);
+    expect(json.files).toContainEqual(expect.objectContaining({ path: "src/table.js", state: "left-out" }));
+  });
+});
