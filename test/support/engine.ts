@@ -1,7 +1,37 @@
 import { afterAll, describe } from "bun:test";
+import { spawn, spawnSync } from "node:child_process";
+import fs from "node:fs";
+import path from "node:path";
 import { startEngine } from "../../scripts/docker-engine.ts";
 import { hasChromium, importImage } from "../../scripts/docker-image.ts";
+import { isRunning } from "../../src/support/lock.ts";
 import { prove } from "./cli.ts";
+import { read } from "./repos.ts";
+import { waitUntil } from "./servers.ts";
+
+/** The process behind a throwaway engine. */
+function daemonOf({ address }) {
+  const folder = path.dirname(address.replace("unix://", ""));
+  let pid = Number(read(folder, "pid"));
+  return {
+    signal: (name) => process.kill(pid, name),
+    async end(name) {
+      if (isRunning(pid)) process.kill(pid, name);
+      await waitUntil(() => !isRunning(pid));
+    },
+    /** With the same data, as after a crash or an upgrade. It needs an engine without `diskMb`. */
+    async restart() {
+      // Its containerd died with it, and would pass for a live one until someone reaps it.
+      fs.rmSync(path.join(folder, "exec/containerd/containerd.pid"), { force: true });
+      const apart = ["--pdeathsig=TERM", "unshare", "--net", "--mount", "--propagation=slave"];
+      ({ pid } = spawn("setpriv", [...apart, "dockerd", "--config-file=settings.json"], {
+        cwd: folder,
+        stdio: "ignore",
+      }));
+      await waitUntil(() => spawnSync("docker", ["--host", address, "version"]).status === 0);
+    },
+  };
+}
 
 /** An engine for one test file, with one image. Where none can start, `describeEngine` skips and says why. */
 export async function engineForTests(ingredients, options = undefined) {
@@ -11,12 +41,17 @@ export async function engineForTests(ingredients, options = undefined) {
     console.warn(`Container tests are skipped: ${engine}.`);
     return { describeEngine: describe.skip };
   }
-  afterAll(() => engine[Symbol.asyncDispose](), 60_000);
+  const daemon = daemonOf(engine);
+  afterAll(async () => {
+    await daemon.end("SIGTERM");
+    await engine[Symbol.asyncDispose]();
+  }, 60_000);
   const image = importImage(engine, "shop-runtime", ingredients);
   const env = { DOCKER_HOST: engine.address };
   return {
     describeEngine: describe,
     engine,
+    daemon,
     image,
     ourContainers: () => engine.docker("ps", "-aq", "--filter=label=changeforge.owner").split("\n").filter(Boolean),
     proveInDocker: (repo, args = [], options = {}) =>

@@ -8,11 +8,29 @@ import ssh2 from "ssh2";
 import { sh } from "./packages.ts";
 import { newFolder, read, write } from "./repos.ts";
 
-// The two doors of a remote machine, on loopback, in front of a real engine.
+// Doors on this machine, in front of a real engine.
 
 async function listening(server) {
   await once(server.listen(0, "127.0.0.1"), "listening");
   return { port: server.address().port, [Symbol.dispose]: () => server.close() };
+}
+
+/** A socket in front of the engine that vanishes, with all its connections, at the first request that matches `last`. */
+export async function vanishing({ address }, last) {
+  const file = path.join(newFolder("door"), "socket");
+  const sockets = [];
+  const vanish = () => {
+    server.close();
+    for (const socket of sockets) socket.destroy();
+  };
+  const server = net.createServer((client) => {
+    const engine = net.connect(address.replace("unix://", ""));
+    sockets.push(...[client, engine].map((socket) => socket.on("error", () => {})));
+    client.on("data", (chunk) => last.test(chunk.toString("latin1", 0, 400)) && vanish());
+    client.pipe(engine).pipe(client);
+  });
+  await once(server.listen(file), "listening");
+  return { address: `unix://${file}`, [Symbol.dispose]: vanish };
 }
 
 /** A folder as DOCKER_CERT_PATH wants it. The one certificate is its own authority. */

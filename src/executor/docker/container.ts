@@ -4,6 +4,7 @@ import * as v from "valibot";
 import type { DockerSettings } from "../../config/docker.ts";
 import { type ChangeForgeError, interrupted, messageOf } from "../../support/errors.ts";
 import { embedAgent } from "./embed.ts" with { type: "macro" };
+import { briefly } from "./engine/grace.ts";
 import { ownerLabel, removeContainer } from "./engine/ownership.ts";
 import { containerFailed, isDiskFull, outOf, outOfTime, withoutNode } from "./failures.ts";
 import { encodeFrame, frameReader, START_MARK } from "./frames.ts";
@@ -173,7 +174,7 @@ export class Container implements AsyncDisposable {
     this.context.signal.removeEventListener("abort", this.#onAbort);
     for (const { reject } of this.#waiting.values()) reject(this.#failure);
     this.#waiting.clear();
-    this.#removal ??= this.#remove();
+    this.#removal ??= briefly(this.#remove());
     return this.#failure;
   }
 

@@ -75,7 +75,7 @@ export async function providePackages(
       scratch: path.join(temporary.folder, "scratch"),
     };
     await using fetcher = new FetchSandbox(context, ours, install.folders, registries);
-    await fetcher.fill(files);
+    await fetcher.fill(files, inputs.tool.startsWith("yarn "));
     const record = await install.run(fetcher, ours);
     const labels = { [CACHE_LABEL]: "packages", [RECORD_LABEL]: gzipSync(JSON.stringify(record)).toString("base64") };
     const fill = (container: Docker.Container) => copyPackages(fetcher, install.folders, container);

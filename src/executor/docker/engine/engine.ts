@@ -12,6 +12,7 @@ export interface Engine extends Disposable {
   version: string;
   /** False for a rootless engine that was given no cgroups. */
   enforcesLimits: boolean;
+  answers(): Promise<boolean>;
 }
 
 const unavailable = (problem: string) =>
@@ -40,14 +41,22 @@ export async function connectToEngine(signal?: AbortSignal): Promise<Engine> {
     // What is not set here, dockerode takes from the environment by rules of its own.
     const unset = { host: undefined, ca: undefined, cert: undefined, key: undefined, timeout: undefined };
     const docker = new Client({ ...unset, socketPath: opened.path, protocol: "http", ...{ agent } });
-    const abortSignal = AbortSignal.any([AbortSignal.timeout(PATIENCE_MS), ...(signal ? [signal] : [])]);
-    const info = (await docker.info({ abortSignal } as never)) as unknown as Record<string, unknown>;
+    const askForInfo = async () => {
+      const abortSignal = AbortSignal.any([AbortSignal.timeout(PATIENCE_MS), ...(signal ? [signal] : [])]);
+      return (await docker.info({ abortSignal } as never)) as unknown as Record<string, unknown>;
+    };
+    const info = await askForInfo();
     if (info.OSType !== "linux") throw new Error("it does not run Linux containers");
     return {
       docker,
       address,
       version: String(info.ServerVersion),
       enforcesLimits: info.MemoryLimit !== false && info.PidsLimit !== false,
+      answers: () =>
+        askForInfo().then(
+          () => true,
+          () => false,
+        ),
       [Symbol.dispose]() {
         agent.destroy();
         opened[Symbol.dispose]();

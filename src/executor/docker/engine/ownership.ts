@@ -4,7 +4,7 @@ import type Docker from "dockerode";
 import { keyOf } from "../../../support/digest.ts";
 import { isRunning } from "../../../support/lock.ts";
 
-export const OWNER_LABEL = "changeforge.owner";
+const OWNER_LABEL = "changeforge.owner";
 const GRACE_MS = 60 * 60 * 1000;
 
 /** Two jobs in containers may share a host name and an engine, and still not see each other's processes. */

@@ -26,13 +26,11 @@ export class FetchSandbox extends DockerSandbox {
   }
 
   /** Puts in these files, and the settings for the registries. */
-  async fill(files: Map<string, Buffer>): Promise<void> {
+  async fill(files: Map<string, Buffer>, isYarn: boolean): Promise<void> {
     const { addresses, access, certificates } = this.registries;
     const home = {
       ".npmrc": formatNpmrc(Object.entries({ ...addresses, ...access })),
-      ".yarnrc.yml": JSON.stringify(
-        yarnSettingsOf({ ...this.registries, addresses: await this.#withDefault(addresses) }),
-      ),
+      ...(isYarn && { ".yarnrc.yml": JSON.stringify(yarnSettingsOf(await this.#withDefaultRegistry())) }),
       "certificates.pem": certificates,
       "guard.cjs": `const GIT = ${JSON.stringify(await this.find("git"))};\n${GUARD}`,
     };
@@ -80,11 +78,13 @@ export class FetchSandbox extends DockerSandbox {
   }
 
   /** Adds the registry that the image's npm would use, since Yarn may reach only the hosts that we name. */
-  async #withDefault(addresses: Registries["addresses"]): Promise<Registries["addresses"]> {
-    if (addresses.registry) return addresses;
+  async #withDefaultRegistry(): Promise<Registries> {
+    const { registries } = this;
+    if (registries.addresses.registry) return registries;
     const { stdout } = await super.start({ line: ["npm", "config", "get", "registry"], cwd: "", keepsStdout: true })
       .done;
-    return URL.canParse(stdout) ? { ...addresses, registry: stdout.trim() } : addresses;
+    const addresses = { ...registries.addresses, registry: stdout.trim() };
+    return URL.canParse(stdout) ? { ...registries, addresses } : registries;
   }
 
   async #write(folder: string, files: [string, string | Buffer][]): Promise<void> {
