@@ -34,26 +34,30 @@ export const ManifestSchema = v.looseObject({
 
 export type Manifest = v.InferOutput<typeof ManifestSchema>;
 
+export interface Damage {
+  damage: string;
+}
+
 /** The checksum covers the rest of the manifest, which in turn holds the digest of every artifact. */
+const checksumOf = (content: unknown) => sha256(JSON.stringify(content));
+
 export const formatManifest = (manifest: Manifest) =>
-  `${JSON.stringify({ ...manifest, checksum: sha256(JSON.stringify(manifest)) }, null, 2)}\n`;
+  `${JSON.stringify({ ...manifest, checksum: checksumOf(manifest) }, null, 2)}\n`;
 
 /** Returns the manifest, or says how it is damaged. */
-export function parseManifest(text: string | undefined, runId: string): Manifest | { damage: string } {
+export function parseManifest(text: string | undefined, runId: string): Manifest | Damage {
   if (text === undefined) return { damage: "The manifest is missing." };
-  let stored: Record<string, unknown>;
   try {
-    stored = { ...JSON.parse(text) };
+    const { checksum, ...content } = JSON.parse(text);
+    if (checksum !== checksumOf(content)) return { damage: "The manifest does not match its checksum." };
+    if (!v.is(ManifestSchema, content)) return { damage: "The manifest is not in a format that this version knows." };
+    return content.runId === runId ? content : { damage: `The manifest belongs to run ${content.runId}.` };
   } catch {
     return { damage: "The manifest is not JSON." };
   }
-  const { checksum, ...content } = stored;
-  if (checksum !== sha256(JSON.stringify(content))) return { damage: "The manifest does not match its checksum." };
-  if (!v.is(ManifestSchema, content)) return { damage: "The manifest is not in a format that this version knows." };
-  return content.runId === runId ? content : { damage: `The manifest belongs to run ${content.runId}.` };
 }
 
-export const isDamaged = (read: Manifest | { damage: string }): read is { damage: string } => !("runId" in read);
+export const isDamaged = (read: Manifest | Damage): read is Damage => !("runId" in read);
 
 export const damagedEvidence = (runId: string, problem: string) =>
   stageFailed(

@@ -1,9 +1,8 @@
 import fs from "node:fs";
 import path from "node:path";
-import { cannotStart } from "../support/errors.ts";
 import { filesBelow, firstLinkOn, listFolder, PARTIAL_SUFFIX, remove, statOf } from "../support/files.ts";
-import { blobPathOf, StoredRun } from "./run.ts";
-import type { RunStore } from "./run-store.ts";
+import { blobPathOf, IGNORE_FILE, StoredRun } from "./run.ts";
+import { type RunStore, runBusy } from "./run-store.ts";
 
 export interface Cleaning {
   dryRun: boolean;
@@ -23,7 +22,7 @@ export function keepNewest(store: RunStore, keep: number, dryRun = false): Clean
   let kept = 0;
   for (const runId of store.ids()) {
     const run = store.read(runId);
-    const reason = store.isInUse(runId) ? "active" : reasonToSpare(run);
+    const reason = store.isInUse(runId) ? "active" : run instanceof StoredRun ? reasonToSpare(run) : null;
     if (reason || !(run instanceof StoredRun)) cleaning.spared.push({ runId, reason: reason ?? "damaged" });
     else if (kept++ < keep) {
       const files = compact(store, run, dryRun);
@@ -34,16 +33,11 @@ export function keepNewest(store: RunStore, keep: number, dryRun = false): Clean
 }
 
 export function deleteRun(store: RunStore, runId: string, dryRun = false): Cleaning {
-  if (dryRun ? store.isInUse(runId) : !tryToDelete(store, runId)) {
-    throw cannotStart("RUN_BUSY", `Run ${runId} is in use by another process.`, "Wait for that one to end.");
-  }
+  if (dryRun ? store.isInUse(runId) : !tryToDelete(store, runId)) throw runBusy(runId);
   return { dryRun, deleted: [runId], compacted: [], spared: [] };
 }
 
-function reasonToSpare(run: StoredRun | { damage: string }): string | null {
-  if (!(run instanceof StoredRun)) return "damaged";
-  return run.manifest.state === "finished" ? run.manifest.keptFor : "interrupted";
-}
+const reasonToSpare = ({ manifest }: StoredRun) => (manifest.state === "finished" ? manifest.keptFor : "interrupted");
 
 /** Half-written files, and blobs that a later stage replaced. */
 function leftoversOf({ folder, manifest }: StoredRun): string[] {
@@ -73,7 +67,7 @@ function tryToDelete(store: RunStore, runId: string): boolean {
     const published = new Set(run.manifest.published);
     const files = filesBelow(docs).filter((file) => published.has(file) || file.endsWith(PARTIAL_SUFFIX));
     // The ignore file goes last, so that `git status` never shows the others.
-    for (const file of files.sort((a, b) => Number(a === ".gitignore") - Number(b === ".gitignore")))
+    for (const file of files.sort((a, b) => Number(a === IGNORE_FILE) - Number(b === IGNORE_FILE)))
       remove(path.join(docs, file));
     removeEmptyFolders(docs);
   }

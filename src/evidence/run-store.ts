@@ -5,10 +5,21 @@ import { cannotStart } from "../support/errors.ts";
 import { listFolder, readText, statOf, writeFile } from "../support/files.ts";
 import { isLocked, tryLock } from "../support/lock.ts";
 import { VERSION } from "../support/version.ts";
-import { damagedEvidence, isDamaged, MANIFEST_FILE, type Manifest, parseManifest, RUN_ID } from "./manifest.ts";
+import {
+  type Damage,
+  damagedEvidence,
+  isDamaged,
+  MANIFEST_FILE,
+  type Manifest,
+  parseManifest,
+  RUN_ID,
+} from "./manifest.ts";
 import { OpenRun, StoredRun } from "./run.ts";
 
 const LOCK_FOLDER = "lock";
+
+export const runBusy = (id: string) =>
+  cannotStart("RUN_BUSY", `Run ${id} is in use by another process.`, "Wait for that one to end.");
 
 /** Ids sort by time. */
 function newRunId(now: Date): string {
@@ -50,7 +61,7 @@ export class RunStore {
     return path.join(this.folder, id);
   }
 
-  read(id: string): StoredRun | { damage: string } {
+  read(id: string): StoredRun | Damage {
     const manifest = parseManifest(readText(path.join(this.folderOf(id), MANIFEST_FILE)), id);
     return isDamaged(manifest) ? manifest : new StoredRun(this.root, this.folderOf(id), manifest);
   }
@@ -84,10 +95,12 @@ export class RunStore {
   /** Takes a run's lock, to add to it. */
   reopen(id: string): OpenRun {
     const lock = this.#requireLock(id);
-    const run = this.read(id);
-    if (run instanceof StoredRun) return new OpenRun(run, lock);
-    lock[Symbol.dispose]();
-    throw damagedEvidence(id, run.damage);
+    try {
+      return new OpenRun(this.require(id), lock);
+    } catch (error) {
+      lock[Symbol.dispose]();
+      throw error;
+    }
   }
 
   create(fields: Pick<Manifest, "command" | "change" | "docsDir">): OpenRun {
@@ -114,7 +127,7 @@ export class RunStore {
 
   #requireLock(id: string): Disposable {
     const lock = this.tryLock(id);
-    if (!lock) throw cannotStart("RUN_BUSY", `Run ${id} is in use by another process.`, "Wait for that one to end.");
+    if (!lock) throw runBusy(id);
     return lock;
   }
 }

@@ -14,7 +14,7 @@ import {
 } from "../support/files.ts";
 import { damagedEvidence, formatManifest, MANIFEST_FILE, type Manifest } from "./manifest.ts";
 
-const IGNORE_FILE = ".gitignore";
+export const IGNORE_FILE = ".gitignore";
 
 export const blobPathOf = (name: string, digest: string) => `artifacts/immutable/${name}/${digest}.blob`;
 
@@ -48,7 +48,7 @@ export class StoredRun {
   }
 
   json<Schema extends v.GenericSchema>(name: string, schema: Schema): v.InferOutput<Schema> {
-    const result = v.safeParse(schema, JSON.parse(this.bytes(name).toString()));
+    const result = v.safeParse(v.pipe(v.string(), v.parseJson(), schema), this.bytes(name).toString());
     if (!result.success)
       throw damagedEvidence(this.id, `The artifact "${name}" is not in a format that this version knows.`);
     return result.output;

@@ -8,7 +8,7 @@ import { ShardRecordSchema } from "../proof/shard.ts";
 import { ReviewSchema } from "../review/findings.ts";
 import { LimitationSchema } from "../support/limitation.ts";
 
-export const CommandRecordSchema = v.object({
+const CommandRecordSchema = v.object({
   side: v.picklist(["base", "head"]),
   command: v.string(),
   cwd: v.string(),

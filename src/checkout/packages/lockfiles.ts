@@ -17,7 +17,7 @@ const NAME = String.raw`((?:@[\w.~-]+/)?[\w.~-]+)`;
 const VERSION = String.raw`(\d+\.\d+\.\d+[\dA-Za-z.+-]*)`;
 const ENTRY_PATTERNS: Record<string, string> = {
   "pnpm-lock.yaml": `^ {2}['"]?/?${NAME}[@/]${VERSION}`,
-  "yarn.lock": String.raw`^"?(?:[^\s,]+@npm:(?=[^\s,]+@))?${NAME}@.*\r?\n {2}version:? "?${VERSION}`,
+  "yarn.lock": String.raw`^"?(?:@?[\w.~/-]+@npm:(?=@?[\w.~/-]+@))?${NAME}@.*\r?\n {2}version:? "?${VERSION}`,
   "bun.lock": String.raw`": \["${NAME}@${VERSION}`,
 };
 const NPM_ENTRY = String.raw`"(?:[^"\n]*node_modules/)?${NAME}": \{\s*(?:"name": "([^"]+)",\s*)?"version": "${VERSION}`;

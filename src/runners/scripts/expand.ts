@@ -13,6 +13,8 @@ export interface Surroundings {
   via: string[];
   /** How each of those scripts was called. */
   calls: Record<string, { env: Record<string, string>; args: string[] }>;
+  /** How many more scripts may be written out. Shared, since scripts that call each other multiply. */
+  budget: { scripts: number };
 }
 
 /** A command that calls no further package script. */
@@ -20,6 +22,7 @@ export interface Leaf extends Surroundings, Omit<SimpleCommand, "assignments"> {
 
 const MAX_DEPTH = 12;
 const MAX_LEAVES = 500;
+const MAX_SCRIPTS = 200;
 const ACROSS_WORKSPACE = /^(-r|--recursive|-F|--filter|-w|--workspaces?|-ws|-C|--dir|--prefix|--cwd|workspaces?)(=|$)/;
 
 export const freshShell = ({ folder }: Package): Surroundings => ({
@@ -28,6 +31,7 @@ export const freshShell = ({ folder }: Package): Surroundings => ({
   preamble: [],
   via: [],
   calls: {},
+  budget: { scripts: MAX_SCRIPTS },
 });
 
 /** What a package script really runs, with the scripts that it calls written out, and its `pre` script first. */
@@ -35,6 +39,7 @@ export function expandScript(owner: Package, name: string, outer?: Surroundings,
   const { scripts = {}, wireit } = owner.manifest;
   const around = outer ?? freshShell(owner);
   if (!scripts[name] || around.via.includes(name) || around.via.length > MAX_DEPTH) return [];
+  if (around.budget.scripts-- <= 0) return [];
   const line =
     scripts[name] === "wireit"
       ? (wireit as Record<string, { command?: string }> | undefined)?.[name]?.command
@@ -107,6 +112,18 @@ export const delegatesToWorkspace = ({ words }: Pick<Leaf, "words">) => {
   );
 };
 
+/** Whether a pattern for script names is simple enough to match quickly. */
+const isTame = (pattern: string) =>
+  pattern.length <= 200 && pattern.split(/[*+]+/).length <= 5 && !/\)[*+]/.test(pattern);
+
+function regExpOf(source: string): RegExp | undefined {
+  try {
+    return new RegExp(source);
+  } catch {
+    return undefined;
+  }
+}
+
 /** Undefined where the command calls no script of this package. */
 function scriptsCalledBy(words: Word[], { manifest }: Package): { name: string; args: Word[] }[] | undefined {
   const names = Object.keys(manifest.scripts ?? {});
@@ -116,7 +133,7 @@ function scriptsCalledBy(words: Word[], { manifest }: Package): { name: string; 
   if (/^(run-[sp]|npm-run-all2?|concurrently|conc)$/.test(program)) {
     const globs = values
       .slice(1)
-      .filter((value) => value && !value.startsWith("-"))
+      .filter((value) => value && !value.startsWith("-") && isTame(value))
       .map((value) => value.replace(/^(npm|pnpm|yarn|bun)(:| run | )/, ""));
     return globs.flatMap((glob) =>
       matching((name) => picomatch.isMatch(name.replaceAll(":", "/"), glob.replaceAll(":", "/") || ".")),
@@ -133,7 +150,8 @@ function scriptsCalledBy(words: Word[], { manifest }: Package): { name: string; 
   );
   const name = manager === "npm" && values[at] === "t" ? "test" : (values[at] ?? "");
   const [, regExp] = name.match(/^\/([\w^$.*+:|()-]+)\/$/) ?? [];
-  if (regExp) return matching((each) => new RegExp(regExp).test(each));
+  const pattern = regExp && isTame(regExp) && regExpOf(regExp);
+  if (pattern) return matching((each) => pattern.test(each));
   const rest = words.slice(at + 1);
   const dashes = rest.findIndex(({ value }) => value === "--");
   return names.includes(name)

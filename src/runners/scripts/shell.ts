@@ -17,6 +17,17 @@ export interface SimpleCommand {
   mayFail: boolean;
 }
 
+/** Following a line's variables takes time that grows with the square of its length. */
+const MAX_LINE_LENGTH = 20_000;
+
+const opaque = (text: string): SimpleCommand => ({
+  assignments: [],
+  words: [],
+  text,
+  isFallback: false,
+  mayFail: false,
+});
+
 const wordOf = ({ value, text }: { value: string; text: string }): Word => ({
   value,
   expansion: /[$`]/.test(text.replace(/'[^']*'|\\./g, "")) && /\$[\w({]|`/.test(text) ? text : undefined,
@@ -28,7 +39,7 @@ function simple(node: Command, line: string): SimpleCommand {
   );
   const args = node.args.map((item) => wordOf(item.type === "Word" ? item : { value: item.text, text: item.text }));
   const words = node.name ? [wordOf(node.name), ...args] : [];
-  return { assignments, words, text: line.slice(node.pos, node.end), isFallback: false, mayFail: false };
+  return { ...opaque(line.slice(node.pos, node.end)), assignments, words };
 }
 
 function flatten(node: SyntaxNode | ParsedScript, line: string): SimpleCommand[] {
@@ -55,8 +66,9 @@ function flatten(node: SyntaxNode | ParsedScript, line: string): SimpleCommand[]
       // What follows the first command only formats its output.
       return node.commands.slice(0, 1).flatMap((each) => flatten(each, line).map((command) => ({ ...command, text })));
     default:
-      return [{ assignments: [], words: [], text, isFallback: false, mayFail: false }];
+      return [opaque(text)];
   }
 }
 
-export const commandsIn = (line: string): SimpleCommand[] => flatten(parse(line), line);
+export const commandsIn = (line: string): SimpleCommand[] =>
+  line.length > MAX_LINE_LENGTH ? [opaque(line)] : flatten(parse(line), line);

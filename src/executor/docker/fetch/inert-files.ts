@@ -41,7 +41,7 @@ async function inertContent(file: string, content: Uint8Array): Promise<string |
   if (name === ".yarnrc.yml" || name === "pnpm-workspace.yaml")
     return JSON.stringify(layoutOf(await looseYaml(decodeText(content))));
   if (name === "bunfig.toml") {
-    const linker = decodeText(content).match(/^\s*linker\s*=\s*["'](\w+)["']/m)?.[1];
+    const linker = decodeText(content).match(/^[ \t]*linker\s*=\s*["'](\w+)["']/m)?.[1];
     return linker && `[install]\nlinker = "${linker}"\n`;
   }
   return LEFT_OUT.test(name) || /(^|\/)node_modules\//.test(file) ? undefined : content;

@@ -1,5 +1,6 @@
 import os from "node:os";
 import path from "node:path";
+import querystring from "node:querystring";
 import { readText } from "../../../support/files.ts";
 
 /** How packages are reached. Only the user and base have a say in it. */
@@ -16,16 +17,16 @@ const CREDENTIAL = /^\/\/\S+:(_authToken|_auth|_password|username)$/;
 const CONNECTION = /^(proxy|https-proxy|noproxy|strict-ssl|always-auth)$/;
 
 export function parseNpmrc(text = ""): [key: string, value: string][] {
-  return [...text.matchAll(/^[ \t]*([^\s#;=][^\s=]*)[ \t]*=[ \t]*(.*?)[ \t]*$/gm)].map(([, key = "", value = ""]) => [
+  return [...text.matchAll(/^[ \t]*([^\s#;=][^\s=]*)[ \t]*=(.*)/gm)].map(([, key = "", value = ""]) => [
     key,
-    value.replace(/^(["'])(.*)\1$/, "$2"),
+    value.trim().replace(/^(["'])(.*)\1$/, "$2"),
   ]);
 }
 
 export const formatNpmrc = (settings: [string, string][]) =>
   settings.map(([key, value]) => `${key}=${value}\n`).join("");
 
-export const credentialKey = (address: string, name: string) =>
+const credentialKey = (address: string, name: string) =>
   `${address.replace(/^https?:/, "").replace(/\/?$/, "/")}:${name}`;
 
 /** Reads the user's own npm settings, then base's `.npmrc`, and then the environment. The last has its way. */
@@ -49,8 +50,8 @@ export function readRegistries(baseNpmrc: string | undefined, env: NodeJS.Proces
     // Package managers record a registry's address among the packages, so a password must not stay in it.
     const { origin, pathname, username, password } = new URL(value);
     addresses[key] = origin + pathname;
-    if (username)
-      access[credentialKey(origin + pathname, "_auth")] = btoa(decodeURIComponent(`${username}:${password}`));
+    const login = Buffer.from(querystring.unescape(`${username}:${password}`));
+    if (username) access[credentialKey(origin + pathname, "_auth")] = login.toString("base64");
   }
   const files = [Object.fromEntries(own).cafile, variable("npm_config_cafile"), env.NODE_EXTRA_CA_CERTS];
   return { addresses, access, certificates: files.map((file) => (file && readText(expand(file))) || "").join("\n") };
