@@ -2,10 +2,11 @@ import { expect, setDefaultTimeout, test } from "bun:test";
 import { spawnSync } from "node:child_process";
 import fs from "node:fs";
 import path from "node:path";
-import { chances, expectRecovery, FAULTS, victim } from "../support/campaign.ts";
+import { cleanRuns, inspectRun, listRuns } from "../../src/index.ts";
+import { chances, expectRecovery, expectRunsToVerify, FAULTS, timed, victim } from "../support/campaign.ts";
 import { cli, expectError, expectVerdict, prove, runCli } from "../support/cli.ts";
 import { scriptedCodex } from "../support/models.ts";
-import { git, newFolder } from "../support/repos.ts";
+import { git, newFolder, write } from "../support/repos.ts";
 import { CATCHES, testFile } from "../support/shop.ts";
 
 setDefaultTimeout(24_000 * FAULTS);
@@ -69,12 +70,30 @@ test.if(process.platform !== "win32")(`${FAULTS} signals at random moments lose 
   }
 });
 
-async function timed(work) {
-  const startedAt = performance.now();
-  const result = await work();
-  // Checking the checkout before and after takes time too.
-  return { ...result, ms: Math.max(20, performance.now() - startedAt - 40) };
-}
+test("a damaged manifest is named, spared and removed on request, and harms no other run", async () => {
+  const subject = victim();
+  const { repo, env } = subject;
+  const damages = [
+    (bytes, at) => bytes.subarray(0, at),
+    (bytes, at) => bytes.with(at, bytes[at] ^ 0x40),
+    (bytes, at) => bytes.fill(0, at),
+    () => "null",
+    () => null,
+  ];
+  await expectRecovery(subject);
+  for (const [index, chance] of chances(Math.ceil(FAULTS / 2), 4).entries()) {
+    const [{ runId }] = await listRuns({ repo });
+    const file = `.changeforge/runs/${runId}/run-manifest.v1.json`;
+    const bytes = fs.readFileSync(path.join(repo, file));
+    write(repo, { [file]: damages[index % damages.length](bytes, Math.floor(chance * (bytes.length - 2))) });
+    expect((await inspectRun({ repo })).integrityErrors).toEqual([expect.stringContaining("The manifest")]);
+    expectError(await cli(repo, ["report"], { env }), "EVIDENCE_DAMAGED", 1);
+    expectVerdict(await prove(repo, [], { env }), "regression-proof");
+    expect((await cleanRuns({ repo, keep: 1 })).spared).toEqual([{ runId, reason: "damaged" }]);
+    await cleanRuns({ repo, runId });
+    await expectRunsToVerify(repo);
+  }
+});
 
 test("damage to any file of the cache costs only time", async () => {
   const subject = victim();
