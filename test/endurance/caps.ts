@@ -5,6 +5,15 @@ import { cli } from "../support/cli.ts";
 
 const MOST_MEGABYTES = 300;
 
+export const PROVE = ["prove", "--commit", "HEAD", "--repeat", "1"];
+
+export const LONG_LINE = `${"x".repeat(99_999)}\n`;
+
+/** Code for a test file. It waits for the pipe, so that the test itself holds nothing back. */
+export const printing = (text, megabytes) => `const block = Buffer.alloc(1e6, ${JSON.stringify(text)});
+for (let count = 0; count < ${megabytes}; count++) await new Promise((sent) => process.stdout.write(block, sent));
+console.log();`;
+
 /** Only Linux tells a process's own peak memory apart from its children's. */
 export const canMeasure = process.platform === "linux";
 

@@ -8,6 +8,7 @@ import { vanishing } from "../support/remote-engine.ts";
 import { makeRepo, newFolder } from "../support/repos.ts";
 import { waitUntil } from "../support/servers.ts";
 import { CATCHES, fixWith, MANIFEST, SHOP } from "../support/shop.ts";
+import { cappedCli, LONG_LINE, PROVE, printing } from "./caps.ts";
 
 setDefaultTimeout(24_000 * FAULTS);
 
@@ -91,6 +92,13 @@ describeEngine("in containers", () => {
     expectError(result, "CONTAINER_FAILED", 1);
     expect(result.json.error.message).toContain("the engine no longer answers");
     await noneIsRunning();
+  });
+
+  test("a gigabyte of output, and a file as large, stay there", async () => {
+    const { env, args } = victim();
+    const huge = 'fs.writeFileSync("huge", "");\nfs.truncateSync("huge", 2 ** 30);';
+    const repo = makeRepo(SHOP, fixWith(`${printing(LONG_LINE, 1000)}\n${huge}\n${CATCHES}`));
+    expectVerdict(await cappedCli(repo, [...PROVE, ...args], { env, seconds: 200 }), "regression-proof");
   });
 
   test("an engine that stops answering does not hold up an interrupt", async () => {

@@ -4,13 +4,12 @@ import path from "node:path";
 import { expectError, expectVerdict } from "../support/cli.ts";
 import { makeRepo, write } from "../support/repos.ts";
 import { configWith, FIX, SHOP } from "../support/shop.ts";
-import { canMeasure, cappedCli } from "./caps.ts";
+import { canMeasure, cappedCli, PROVE } from "./caps.ts";
 
 // Each input is far over a limit in the manual, so reading it before refusing it would break the cap.
 
 const GIGABYTE = 2 ** 30;
 const CONFIG = ".changeforge/config.json";
-const PROVE = ["prove", "--commit", "HEAD", "--repeat", "1"];
 const SMOKE = ["smoke", "--commit", "HEAD", "--preview", "http://127.0.0.1:9"];
 
 /** It takes no space on the disk. */

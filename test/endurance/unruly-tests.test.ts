@@ -4,14 +4,7 @@ import { expectVerdict, prove, rowNamed } from "../support/cli.ts";
 import { withPackages } from "../support/packages.ts";
 import { commit, makeRepo, newFolder } from "../support/repos.ts";
 import { CATCHES, configWith, FIX, FIXED, fixWith, MANIFEST, SHOP } from "../support/shop.ts";
-import { canMeasure, cappedCli } from "./caps.ts";
-
-const PROVE = ["prove", "--commit", "HEAD", "--repeat", "1"];
-
-/** Waits for the pipe, so that the test itself holds nothing back. */
-const printing = (text, megabytes) => `const block = Buffer.alloc(1e6, ${JSON.stringify(text)});
-for (let count = 0; count < ${megabytes}; count++) await new Promise((sent) => process.stdout.write(block, sent));
-console.log();`;
+import { canMeasure, cappedCli, LONG_LINE, PROVE, printing } from "./caps.ts";
 
 const PRINTS_TAP = `const ok = total(2, 3) === 6;
 console.log(\`\${ok ? "" : "not "}ok 1 - multiplies\\n1..1\`);
@@ -31,7 +24,7 @@ const withCommand = (body) => makeRepo({ ...SHOP, ...configWith({ unitCommand: "
 
 describe.if(canMeasure)("our memory stays under its cap when", () => {
   test("a test prints a gigabyte on each side", async () => {
-    const repo = makeRepo(SHOP, fixWith(`${printing("x".repeat(99_999).concat("\n"), 1000)}\n${CATCHES}`));
+    const repo = makeRepo(SHOP, fixWith(`${printing(LONG_LINE, 1000)}\n${CATCHES}`));
     expectVerdict(await cappedCli(repo, PROVE, { seconds: 200 }), "regression-proof");
   });
 
@@ -53,7 +46,7 @@ describe.if(canMeasure)("our memory stays under its cap when", () => {
     const body = `import tap from "tap";
 tap.test("multiplies", async (t) => {
   console.log("---");
-  ${printing("x".repeat(9999).concat("\n"), 6)}
+  ${printing(LONG_LINE, 6)}
   for (let count = 0; count < 150; count++) t.pass();
   t.equal(\`\${total(2, 3)}\\n\`.repeat(300), "6\\n".repeat(300));
 });`;

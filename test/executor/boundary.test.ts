@@ -44,6 +44,8 @@ test.each([
 );
 
 test("what comes out is bounded in bytes and in number", () => {
+  for (const file of ["a".repeat(801), `${"a/".repeat(100)}b`])
+    expect(() => new Intake().admit(fileAt(file))).toThrow("not safe");
   const intake = new Intake([], { bytes: 10, entries: 2 });
   for (const text of ["12345678", "87654321"]) intake.admit(fileAt("rewritten", text));
   expect(() => intake.admit(fileAt("another", "123"))).toThrow("MiB");

@@ -1,4 +1,3 @@
-import { Writable } from "node:stream";
 import type Docker from "dockerode";
 import * as v from "valibot";
 import type { DockerSettings } from "../../config/docker.ts";
@@ -7,7 +6,7 @@ import { embedAgent } from "./embed.ts" with { type: "macro" };
 import { briefly } from "./engine/grace.ts";
 import { ownerLabel, removeContainer } from "./engine/ownership.ts";
 import { containerFailed, isDiskFull, outOf, outOfTime, withoutNode } from "./failures.ts";
-import { encodeFrame, frameReader, START_MARK } from "./frames.ts";
+import { encodeFrame, frameReader, START_MARK, streamsReader } from "./frames.ts";
 import { USER } from "./layout.ts";
 import { MAX_PULLED_FILE_BYTES } from "./mirror.ts";
 import { AgentMessageSchema, type Method, REPLIES, type Reply, type Requests } from "./protocol.ts";
@@ -55,14 +54,6 @@ function optionsFor(settings: DockerSettings, image: string, network: string): D
     },
   };
 }
-
-const sinkTo = (take: (chunk: Buffer) => void) =>
-  new Writable({
-    write(chunk, _encoding, done) {
-      take(chunk);
-      done();
-    },
-  });
 
 /** A throwaway container, and the connection to its agent. After its first failure, every call rejects with that. */
 export class Container implements AsyncDisposable {
@@ -119,18 +110,19 @@ export class Container implements AsyncDisposable {
     // Left to itself, dockerode also sends these as a body, which would reach stdin.
     const attachment = { hijack: true, _query: { stream: true, stdin: true, stdout: true, stderr: true }, _body: {} };
     const stream = await handle.attach(attachment);
-    const read = frameReader((header, body) => this.#receive(header, body), MAX_FRAME_BYTES);
-    const stdout = sinkTo((chunk) => {
+    const read = streamsReader(
+      frameReader((header, body) => this.#receive(header, body), MAX_FRAME_BYTES),
+      (text) => {
+        this.#stderr = (this.#stderr + text).slice(-4000);
+      },
+    );
+    stream.on("data", (chunk: Buffer) => {
       try {
         if (!this.#failure) read(chunk);
       } catch (error) {
         this.#failWith(`it sent what could not be read (${messageOf(error)}).`);
       }
     });
-    const stderr = sinkTo((chunk) => {
-      this.#stderr = (this.#stderr + chunk).slice(-4000);
-    });
-    handle.modem.demuxStream(stream, stdout, stderr);
     stream.on("error", () => {}).once("close", () => void this.#explainEnd(handle));
     stream.once("end", () => stream.end());
     await handle.start();

@@ -13,24 +13,41 @@ export function encodeFrame(header: object, body: Uint8Array = Buffer.alloc(0)):
   return Buffer.concat([prefix, json, body]);
 }
 
-/** Returns a function that takes a stream's chunks. It throws at a frame that is malformed or over `maxBytes`. */
-export function frameReader(onFrame: (header: unknown, body: Buffer) => void, maxBytes = Number.POSITIVE_INFINITY) {
-  let chunks: Buffer[] = [];
-  let held = 0;
-  let needed = PREFIX_BYTES;
+/** Gathers a stream's chunks into records, each of which says in its prefix how long the rest of it is. */
+function recordReader(lengthOf: (prefix: Buffer) => number, onRecord: (prefix: Buffer, rest: Buffer) => void) {
+  const prefix = Buffer.alloc(PREFIX_BYTES);
+  let target = prefix;
+  let filled = 0;
   return (chunk: Buffer): void => {
-    chunks.push(chunk);
-    held += chunk.length;
-    if (held < needed) return;
-    let rest = Buffer.concat(chunks);
-    for (needed = PREFIX_BYTES; rest.length >= PREFIX_BYTES; needed = PREFIX_BYTES) {
-      const bodyStart = PREFIX_BYTES + rest.readUInt32BE(0);
-      needed = bodyStart + rest.readUInt32BE(4);
-      if (needed > maxBytes) throw new Error(`a message of ${needed} bytes`);
-      if (rest.length < needed) break;
-      onFrame(JSON.parse(rest.toString("utf8", PREFIX_BYTES, bodyStart)), rest.subarray(bodyStart, needed));
-      rest = rest.subarray(needed);
+    for (let offset = 0; offset < chunk.length || filled === target.length; ) {
+      const copied = chunk.copy(target, filled, offset);
+      offset += copied;
+      filled += copied;
+      if (filled < target.length) return;
+      const whole = target;
+      [target, filled] = [whole === prefix ? Buffer.allocUnsafe(lengthOf(prefix)) : prefix, 0];
+      if (whole !== prefix) onRecord(prefix, whole);
     }
-    [chunks, held] = [[rest], rest.length];
   };
 }
+
+/** Returns a function that takes a stream's chunks. It throws at a frame that is malformed or over `maxBytes`. */
+export const frameReader = (onFrame: (header: unknown, body: Buffer) => void, maxBytes = Number.POSITIVE_INFINITY) =>
+  recordReader(
+    (prefix) => {
+      const length = prefix.readUInt32BE(0) + prefix.readUInt32BE(4);
+      if (length > maxBytes) throw new Error(`a message of ${length} bytes`);
+      return length;
+    },
+    (prefix, rest) => {
+      const bodyStart = prefix.readUInt32BE(0);
+      onFrame(JSON.parse(rest.toString("utf8", 0, bodyStart)), rest.subarray(bodyStart));
+    },
+  );
+
+/** The engine's own framing of stdout and stderr. dockerode's reader copies all that it holds for every record. */
+export const streamsReader = (stdout: (bytes: Buffer) => void, stderr: (bytes: Buffer) => void) =>
+  recordReader(
+    (prefix) => prefix.readUInt32BE(4),
+    (prefix, bytes) => (prefix[0] === 1 ? stdout : stderr)(bytes),
+  );
