@@ -4,7 +4,7 @@ import { chances, expectRecovery, FAULTS, timed } from "../support/campaign.ts";
 import { expectError, expectVerdict, prove } from "../support/cli.ts";
 import { engineForTests } from "../support/engine.ts";
 import { packed } from "../support/registry.ts";
-import { vanishing } from "../support/remote-engine.ts";
+import { ambushing } from "../support/remote-engine.ts";
 import { makeRepo, newFolder } from "../support/repos.ts";
 import { waitUntil } from "../support/servers.ts";
 import { CATCHES, fixWith, MANIFEST, SHOP } from "../support/shop.ts";
@@ -87,11 +87,21 @@ describeEngine("in containers", () => {
     ["the packages' image has been made", /^DELETE/],
   ])("an engine that goes when %s is not taken for anything else", async (_, last) => {
     const { repo, env, args } = victim();
-    using door = await vanishing(engine, last);
+    using door = await ambushing(engine, last);
     const result = await prove(repo, [...args, "--install-deps"], { env: { ...env, DOCKER_HOST: door.address } });
     expectError(result, "CONTAINER_FAILED", 1);
     expect(result.json.error.message).toContain("the engine no longer answers");
     await noneIsRunning();
+  });
+
+  test("a fetch that is removed before its packages are copied leaves no empty image for the next run", async () => {
+    const subject = victim();
+    const { repo, env, args } = subject;
+    const copying = /^GET \/containers\/(\w+)\/archive\S+node_modules/;
+    using door = await ambushing(engine, copying, ([, id]) => engine.docker("rm", "--force", id));
+    const result = await prove(repo, [...args, "--install-deps"], { env: { ...env, DOCKER_HOST: door.address } });
+    expectError(result, "CONTAINER_FAILED", 1);
+    await expectRecovery(subject);
   });
 
   test("a gigabyte of output, and a file as large, stay there", async () => {

@@ -19,6 +19,14 @@ function daemonOf({ address }) {
       if (isRunning(pid)) process.kill(pid, name);
       await waitUntil(() => !isRunning(pid));
     },
+    /** A crash can orphan the shim of a container that was just starting, and no later engine knows of it. */
+    endOrphans() {
+      const found = spawnSync("pgrep", ["--full", `^\\S*containerd-shim.* ${folder}/`], { encoding: "utf8" });
+      for (const shim of found.stdout?.match(/\d+/g) ?? []) {
+        const children = spawnSync("pgrep", ["--parent", shim], { encoding: "utf8" }).stdout.match(/\d+/g) ?? [];
+        spawnSync("kill", ["-KILL", ...children, shim]);
+      }
+    },
     /** With the same data, as after a crash or an upgrade. It needs an engine without `diskMb`. */
     async restart() {
       // Its containerd died with it, and would pass for a live one until someone reaps it.
@@ -44,6 +52,7 @@ export async function engineForTests(ingredients, options = undefined) {
   const daemon = daemonOf(engine);
   afterAll(async () => {
     await daemon.end("SIGTERM");
+    daemon.endOrphans();
     await engine[Symbol.asyncDispose]();
   }, 60_000);
   const image = importImage(engine, "shop-runtime", ingredients);

@@ -15,8 +15,8 @@ async function listening(server) {
   return { port: server.address().port, [Symbol.dispose]: () => server.close() };
 }
 
-/** A socket in front of the engine that vanishes, with all its connections, at the first request that matches `last`. */
-export async function vanishing({ address }, last) {
+/** A socket in front of the engine. Before a request that matches, it calls `strike`, or else vanishes for good. */
+export async function ambushing({ address }, request, strike = undefined) {
   const file = path.join(newFolder("door"), "socket");
   const sockets = [];
   const vanish = () => {
@@ -26,8 +26,12 @@ export async function vanishing({ address }, last) {
   const server = net.createServer((client) => {
     const engine = net.connect(address.replace("unix://", ""));
     sockets.push(...[client, engine].map((socket) => socket.on("error", () => {})));
-    client.on("data", (chunk) => last.test(chunk.toString("latin1", 0, 400)) && vanish());
+    client.on("data", (chunk) => {
+      const match = chunk.toString("latin1", 0, 400).match(request);
+      if (match) (strike ?? vanish)(match);
+    });
     client.pipe(engine).pipe(client);
+    engine.on("close", () => client.end());
   });
   await once(server.listen(file), "listening");
   return { address: `unix://${file}`, [Symbol.dispose]: vanish };

@@ -13,7 +13,7 @@ import { inertFiles } from "./fetch/inert-files.ts";
 import { readRegistries } from "./fetch/registries.ts";
 import { FetchSandbox } from "./fetch/sandbox.ts";
 import { movedBelow, packArchive } from "./images/archives.ts";
-import { addLayer, CACHE_LABEL, cachedName, inspectImage, trimPackageImages } from "./images/cache.ts";
+import { addLayer, CACHE_LABEL, cachedName, type Filler, inspectImage, trimPackageImages } from "./images/cache.ts";
 import { PLACES, USER } from "./layout.ts";
 import type { DockerSandbox, SandboxContext } from "./sandbox.ts";
 
@@ -78,9 +78,13 @@ export async function providePackages(
     await fetcher.fill(files, inputs.tool.startsWith("yarn "));
     const record = await install.run(fetcher, ours);
     const labels = { [CACHE_LABEL]: "packages", [RECORD_LABEL]: gzipSync(JSON.stringify(record)).toString("base64") };
-    const fill = (container: Docker.Container) => copyPackages(fetcher, install.folders, container);
+    const filler: Filler = {
+      fill: (container) => copyPackages(fetcher, install.folders, container),
+      // A shutdown ends running containers first, and a removed one reads as if it had no packages.
+      confirm: () => fetcher.find("node"),
+    };
     const imageIds = await allFinished(
-      parents.map((parent) => addLayer(docker, { parent, key: keyOn(parent), labels }, fill)),
+      parents.map((parent) => addLayer(docker, { parent, key: keyOn(parent), labels }, filler)),
     );
     await trimPackageImages(docker);
     return imageIds.map((imageId) => ({ imageId, record }));

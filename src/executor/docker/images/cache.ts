@@ -17,11 +17,17 @@ export const unlessMissing = (error: unknown): undefined => {
 
 export const inspectImage = (docker: Docker, name: string) => docker.getImage(name).inspect().catch(unlessMissing);
 
-/** Caches `parent` with whatever `fill` copies in. The container that takes the files never starts. */
+export interface Filler {
+  fill(container: Docker.Container): Promise<void>;
+  /** Throws if the image may be incomplete. An engine that is shutting down loses files, and reports success. */
+  confirm(container: Docker.Container): Promise<unknown>;
+}
+
+/** Caches `parent` with whatever is copied in. The container that takes the files never starts. */
 export async function addLayer(
   docker: Docker,
   { parent, key, labels }: { parent: string; key: string; labels: Record<string, string> },
-  fill: (container: Docker.Container) => Promise<void>,
+  { fill, confirm }: Filler,
 ): Promise<string> {
   const container = await docker.createContainer({
     Image: parent,
@@ -31,7 +37,11 @@ export async function addLayer(
   });
   try {
     await fill(container);
-    return (await container.commit({ _query: { container: container.id, repo: REPOSITORY, tag: key }, _body: {} })).Id;
+    const { Id } = await container.commit({ _query: { container: container.id }, _body: {} });
+    await confirm(container);
+    // Later runs find an image only by its name.
+    await docker.getImage(Id).tag({ repo: REPOSITORY, tag: key });
+    return Id;
   } finally {
     await removeContainer(container);
   }

@@ -1,4 +1,5 @@
 import { Readable } from "node:stream";
+import { buffer } from "node:stream/consumers";
 import type Docker from "dockerode";
 import type { Activity } from "../../../support/activity.ts";
 import { keyOf } from "../../../support/digest.ts";
@@ -8,13 +9,13 @@ import type { Platform } from "../../executor.ts";
 import { embedDockerfile } from "../embed.ts" with { type: "macro" };
 import { PLACES, USER } from "../layout.ts";
 import { firstFileIn, packArchive } from "./archives.ts";
-import { addLayer, CACHE_LABEL, cachedName, inspectImage, unlessMissing } from "./cache.ts";
+import { addLayer, CACHE_LABEL, cachedName, type Filler, inspectImage, unlessMissing } from "./cache.ts";
 
 const DOCKERFILE = embedDockerfile();
 const USUAL_PATH = "/usr/local/sbin:/usr/local/bin:/usr/sbin:/usr/bin:/sbin:/bin";
 
 /** The user's own image, or the one on which to build ours. */
-export type ImageChoice = { own: string } | { base: string };
+type ImageChoice = { own: string } | { base: string };
 
 export interface Image {
   /** Of the chosen image with our folders added. */
@@ -94,6 +95,11 @@ async function furnish(container: Docker.Container): Promise<void> {
   await container.putArchive(await packArchive(entries), { path: "/" });
 }
 
+const FURNISHER: Filler = {
+  fill: furnish,
+  confirm: async (container) => buffer(await container.getArchive({ path: PLACES.home })),
+};
+
 export async function readyImage(
   docker: Docker,
   activity: Activity,
@@ -111,7 +117,7 @@ export async function readyImage(
   const layer = { parent: found.Id, key: keyOf(found.Id, PLACES, USER), labels: { [CACHE_LABEL]: "folders" } };
   const variables = (found.Config?.Env ?? []).map((variable) => variable.split(/=(.*)/s, 2));
   return {
-    id: (await inspectImage(docker, cachedName(layer.key)))?.Id ?? (await addLayer(docker, layer, furnish)),
+    id: (await inspectImage(docker, cachedName(layer.key)))?.Id ?? (await addLayer(docker, layer, FURNISHER)),
     name,
     digest: found.RepoDigests?.[0]?.split("@")[1] ?? found.Id,
     env: { PATH: USUAL_PATH, ...Object.fromEntries(variables), HOME: PLACES.home },
