@@ -8,11 +8,33 @@ import ssh2 from "ssh2";
 import { sh } from "./packages.ts";
 import { newFolder, read, write } from "./repos.ts";
 
-// The two doors of a remote machine, on loopback, in front of a real engine.
+// Doors on this machine, in front of a real engine.
 
 async function listening(server) {
   await once(server.listen(0, "127.0.0.1"), "listening");
   return { port: server.address().port, [Symbol.dispose]: () => server.close() };
+}
+
+/** A socket in front of the engine. Before a request that matches, it calls `strike`, or else vanishes for good. */
+export async function ambushing({ address }, request, strike = undefined) {
+  const file = path.join(newFolder("door"), "socket");
+  const sockets = [];
+  const vanish = () => {
+    server.close();
+    for (const socket of sockets) socket.destroy();
+  };
+  const server = net.createServer((client) => {
+    const engine = net.connect(address.replace("unix://", ""));
+    sockets.push(...[client, engine].map((socket) => socket.on("error", () => {})));
+    client.on("data", (chunk) => {
+      const match = chunk.toString("latin1", 0, 400).match(request);
+      if (match) (strike ?? vanish)(match);
+    });
+    client.pipe(engine).pipe(client);
+    engine.on("close", () => client.end());
+  });
+  await once(server.listen(file), "listening");
+  return { address: `unix://${file}`, [Symbol.dispose]: vanish };
 }
 
 /** A folder as DOCKER_CERT_PATH wants it. The one certificate is its own authority. */
