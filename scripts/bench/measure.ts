@@ -26,20 +26,35 @@ export function parseTarget(target: string) {
   return { repo, commit };
 }
 
-/** Runs a program to its end. Its own peak memory, without its children's, is read from /proc, so only on Linux. */
+/** A process's own peak memory, without its children's. It is read from /proc, so only on Linux. */
+export function peakMbOf(pid: number | null | undefined): number {
+  try {
+    return Number(readText(`/proc/${pid}/status`)?.match(/VmHWM:\s+(\d+)/)?.[1] ?? 0) / 1024;
+  } catch {
+    return 0;
+  }
+}
+
+/** Our own time is the whole, less the project's tests, servers and builds, and the agent CLI. */
+export const ownMsOf = (ms: number, timings: Record<string, number> = {}) =>
+  ["testsMs", "serversMs", "setupMs", "modelMs"].reduce((left, phase) => left - (timings[phase] ?? 0), ms);
+
+export const showReading = ({ ownMs, peakMb }: { ownMs: number; peakMb: number }) =>
+  `${Math.round(ownMs)} ms, ${Math.round(peakMb)} MB`;
+
+/** Runs a program to its end. */
 export async function measure([program = "", ...args]: string[], cwd: string, env = process.env) {
   const startedAt = performance.now();
   const child = spawn(program, args, { cwd, env });
   let peakMb = 0;
   const timer = setInterval(() => {
-    peakMb = Math.max(peakMb, Number(readText(`/proc/${child.pid}/status`)?.match(/VmHWM:\s+(\d+)/)?.[1] ?? 0) / 1024);
-  }, 20);
+    peakMb = Math.max(peakMb, peakMbOf(child.pid));
+  }, 5);
   const exited = once(child, "exit").then(() => clearInterval(timer));
   const [stdout, stderr] = await Promise.all([text(child.stdout), text(child.stderr), exited]);
   return { stdout, stderr, peakMb, exitCode: child.exitCode, ms: performance.now() - startedAt };
 }
 
-/** Our own time is the whole run, less the project's tests, servers and builds. */
 export async function measureProof(
   repo: string,
   commit: string,
@@ -53,8 +68,8 @@ export async function measureProof(
   );
   const summary: Summary = JSON.parse(stdout);
   if (!summary.differential) throw new Error(stdout);
-  const { testsMs = 0, serversMs = 0, setupMs = 0 } = summary.timings;
-  return { summary, peakMb, ms, ownMs: ms - testsMs - serversMs - setupMs };
+
+  return { summary, peakMb, ms, ownMs: ownMsOf(ms, summary.timings) };
 }
 
 /** Makes a repository with one commit per map of files, and no working files. */

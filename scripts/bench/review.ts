@@ -5,38 +5,16 @@ import fs from "node:fs";
 import os from "node:os";
 import path from "node:path";
 import { codex } from "../../src/agent/codex.ts";
-import { remove, writeFile } from "../../src/support/files.ts";
+import { remove } from "../../src/support/files.ts";
 import { importHistory, median } from "./measure.ts";
+import { instantModel } from "./model.ts";
 
 const ROUNDS = 9;
 
 const binary = path.resolve(process.argv[2] ?? "dist/changeforge");
 const home = fs.mkdtempSync(path.join(os.tmpdir(), "changeforge-bench-"));
-const env = { PATH: process.env.PATH, HOME: home, CODEX_HOME: home, CHANGEFORGE_CACHE_DIR: path.join(home, "cache") };
-
-const item = { type: "message", role: "assistant", content: [{ type: "output_text", text: '{"findings":[]}' }] };
-const events = [
-  { type: "response.output_item.done", item },
-  { type: "response.completed", response: { id: "1" } },
-];
-const service = Bun.serve({
-  hostname: "127.0.0.1",
-  port: 0,
-  fetch: ({ url }) =>
-    url.endsWith("/responses")
-      ? new Response(events.map((event) => `data: ${JSON.stringify(event)}\n\n`).join(""))
-      : new Response(null, { status: 404 }),
-});
-writeFile(
-  path.join(home, "config.toml"),
-  `model_provider = "bench"
-check_for_update_on_startup = false
-chatgpt_base_url = "${service.url}chatgpt/"
-openai_base_url = "${service.url}v1"
-analytics.enabled = false
-otel.metrics_exporter = "none"
-model_providers.bench = { name = "bench", base_url = "${service.url}v1", wire_api = "responses" }`,
-);
+await using model = instantModel(home);
+const { env } = model;
 
 async function run(command: string[], cwd: string, input = "", more = {}) {
   const startedAt = performance.now();
@@ -117,6 +95,5 @@ try {
   );
   console.log(`Redaction of 100 test names and seven logs of 32 KB: ${redaction} ms`);
 } finally {
-  await service.stop();
   remove(home);
 }

@@ -1,15 +1,33 @@
-// Usage: bun scripts/bench/scale.ts [FILES:CHANGED…], after `bun run build` and `bun run build:library`
-// Our own time and peak memory on made-up repositories, through the binary and through the library on Node.
+// Usage: bun scripts/bench/scale.ts [FILES:CHANGED…], after `build` and `build:library`, with `codex` on the PATH
+// Our own time and peak memory for each command and interface, on made-up repositories.
+import { execFileSync } from "node:child_process";
 import fs from "node:fs";
 import os from "node:os";
 import path from "node:path";
-import { pathToFileURL } from "node:url";
 import { remove } from "../../src/support/files.ts";
-import { importHistory, measure } from "./measure.ts";
+import { importHistory, measure, medianMs, showReading } from "./measure.ts";
+import { instantModel } from "./model.ts";
+import { type Operation, waysInto } from "./ways-in.ts";
 
-const sizes = process.argv.length > 2 ? process.argv.slice(2) : ["200:1", "20000:1", "20000:100", "20000:5000"];
-const binary = path.resolve("dist/changeforge");
-const library = pathToFileURL("dist/library/index.js").href;
+const SIZES = ["200:1", "200:100", "20000:1", "20000:100", "20000:5000", "200000:1", "200000:100", "200000:5000"];
+const change = { commit: "HEAD" };
+const proof = { ...change, repeat: 1 };
+/** In this order, each finds the stored run that it needs. */
+const OPERATIONS: Operation[] = [
+  { command: "prove --commit HEAD --repeat=1", library: ["proveChange", proof], tool: ["prove", proof] },
+  { command: "inspect", library: ["inspectRun"], tool: ["inspect_run"] },
+  { command: "report --format markdown", library: ["formatRun", { format: "markdown" }] },
+  { command: "context --commit HEAD", library: ["readContext", change], tool: ["preview_context", change] },
+  {
+    command: "run --commit HEAD --generate --differential --no-playwright",
+    library: ["runPipeline", { ...change, generate: true, differential: true, playwright: false }],
+  },
+  { command: "execute", library: ["executeRun"] },
+  { command: "apply", library: ["applyRun"] },
+  { command: "runs", library: ["listRuns"], tool: ["list_runs"] },
+  { command: "clean", library: ["cleanRuns"] },
+  { command: "doctor" },
+];
 
 /** Modules in folders of 100, each of which imports its neighbour. */
 function moduleAt(index: number, version: number): [string, string] {
@@ -26,7 +44,7 @@ const modules = (amount: number, version: number) =>
 const TEST =
   'import assert from "node:assert";\nimport test from "node:test";\nimport { version } from "../src/d0/m0.js";\ntest("is new", () => assert.equal(version, 2));\n';
 
-for (const size of sizes) {
+for (const size of process.argv.length > 2 ? process.argv.slice(2) : SIZES) {
   const [files = 0, changed = 0] = size.split(":").map(Number);
   const home = fs.mkdtempSync(path.join(os.tmpdir(), "changeforge-bench-"));
   const repo = path.join(home, "repo");
@@ -34,26 +52,26 @@ for (const size of sizes) {
     [["package.json", '{ "type": "module", "scripts": { "test": "node --test" } }'], ...modules(files, 1)],
     [...modules(changed, 2), ["test/version.test.js", TEST]],
   ]);
-  const prove = [binary, "prove", "--commit", "HEAD", "--repeat=1", "--json"];
-  const call = `console.log(JSON.stringify(await (await import("${library}")).proveChange({ commit: "HEAD", repeat: 1 })))`;
-  const commands = {
-    "prove, cold": prove,
-    prove,
-    library: ["node", "--input-type=module", "-e", call],
-    context: [binary, "context", "--commit", "HEAD", "--json"],
-    inspect: [binary, "inspect", "--json"],
-    runs: [binary, "runs", "--json"],
-  };
-  const cells: string[] = [];
-  for (const [name, command] of Object.entries(commands)) {
-    const { ms, peakMb, stdout } = await measure(command, repo, {
-      ...process.env,
-      CHANGEFORGE_CACHE_DIR: path.join(home, "cache"),
-    });
-    const { timings, error, status = "passed" } = JSON.parse(stdout);
-    if (error || status !== "passed") throw new Error(`${name}: ${stdout.slice(0, 500)}`);
-    cells.push(`${name} ${Math.round(ms - (timings?.testsMs ?? 0))} ms, ${Math.round(peakMb)} MB`);
+  execFileSync("git", ["reset", "-q", "--hard"], { cwd: repo });
+  await using model = instantModel(home, TEST);
+  await using ways = await waysInto(repo, { ...model.env, DOCKER_HOST: `unix://${home}/no-engine` });
+  const floorMs = 2 * (await medianMs(() => measure(["node", "--test", "test/version.test.js"], repo), 3));
+  console.log(`${files} files, ${changed} changed. The floor of prove is ${Math.round(floorMs)} ms.`);
+  for (const operation of OPERATIONS) {
+    const [name = ""] = operation.command.split(" ");
+    // `context` is the one other command that the proof's cache would help.
+    if (name === "context") remove(path.join(model.env.CHANGEFORGE_CACHE_DIR, "imports"));
+    const readings = {
+      cold: await ways.binary(operation),
+      warm: await ways.binary(operation),
+      library: await ways.library(operation),
+      mcp: await ways.mcp(operation),
+    };
+    const cells = Object.entries(readings).flatMap(([way, reading]) =>
+      reading ? `${way} ${showReading(reading)}` : [],
+    );
+    const ratio = name === "prove" ? ` | ${(readings.warm.ms / floorMs).toFixed(2)}x the floor` : "";
+    console.log(`  ${name.padEnd(8)} ${cells.join(" | ")}${ratio}`);
   }
-  console.log(`${files} files, ${changed} changed: ${cells.join(" | ")}`);
   remove(home);
 }

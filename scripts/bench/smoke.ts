@@ -1,5 +1,5 @@
 // Usage: bun scripts/bench/smoke.ts [BINARY]
-// Times `smoke` against a plain Playwright script on 12 routes, and its route plan on 20,000 files.
+// Times `smoke` against a plain Playwright script on 12 routes, and its route plan on large repositories.
 import { execFile } from "node:child_process";
 import fs from "node:fs";
 import os from "node:os";
@@ -52,7 +52,7 @@ function makeRepository(modules: number): string {
   for (const route of ROUTES)
     files.set(path.posix.join("app", route, "page.tsx"), `import "@/${nameOf(modules - 1)}";`);
   const cwd = fs.mkdtempSync(path.join(scratch, "repository-"));
-  importHistory(cwd, [files, [[`${nameOf(0)}.ts`, ""]]]);
+  importHistory(cwd, [files, [[`${nameOf(modules - 1)}.ts`, ""]]]);
   return cwd;
 }
 
@@ -87,9 +87,13 @@ try {
   console.log(
     `${ROUTES.length} routes: smoke ${ours} ms, plain script ${plain} ms, ratio ${(ours / plain).toFixed(2)}`,
   );
-  const large = makeRepository(20_000);
-  const [cold, warm] = [await smoke(large), await smoke(large)].map(({ timings }) => timings.planMs);
-  console.log(`Route plan for 20,000 files: ${cold} ms with an empty cache, ${warm} ms after`);
+  for (const size of [200, 20_000, 200_000]) {
+    const repo = makeRepository(size);
+    const [cold, warm] = [await smoke(repo), await smoke(repo)].map(
+      ({ timings }) => (timings.captureMs ?? 0) + (timings.planMs ?? 0),
+    );
+    console.log(`Route plan for ${size} files: ${cold} ms with an empty cache, ${warm} ms after`);
+  }
 } finally {
   await server.stop();
   remove(scratch);

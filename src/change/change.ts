@@ -5,6 +5,7 @@ import { isWithin, pathInside } from "../support/paths.ts";
 import { nameSome } from "../support/text.ts";
 import { changedFiles } from "./diff.ts";
 import { SUBMODULE_MODE, type TreeEdits, type TreeEntry } from "./file-tree.ts";
+import { changeTooLarge, MAX_OUTPUT_BYTES } from "./git.ts";
 import type { ChangeInput } from "./input.ts";
 import type { ObjectStore } from "./object-store.ts";
 import { mainRemoteOf, type Repository } from "./repository.ts";
@@ -110,7 +111,10 @@ async function filesBetween(store: ObjectStore, baseTree: string, headTree: stri
     throw await incompleteClone(store, "the change's folders", [baseTree, headTree]);
   });
   const versions = files.flatMap(({ base, head }) => [base, head]).filter((version) => version !== null);
-  const missing = await store.missingAmong(versions.filter(({ mode }) => mode !== SUBMODULE_MODE).map(({ id }) => id));
+  const { missing, bytes } = await store.weigh(
+    versions.filter(({ mode }) => mode !== SUBMODULE_MODE).map(({ id }) => id),
+  );
+  if (bytes > MAX_OUTPUT_BYTES) throw changeTooLarge();
   if (missing.size > 0) {
     const names = nameSome(versions.filter(({ id }) => missing.has(id)).map((version) => version.path));
     throw await incompleteClone(store, names, [...missing]);

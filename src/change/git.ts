@@ -5,9 +5,11 @@ import { systemProgram } from "../support/programs.ts";
 export interface GitOptions {
   input?: string | Uint8Array;
   env?: NodeJS.ProcessEnv;
+  /** Latin-1 keeps every byte of a name that is to go back to Git. */
+  encoding?: "latin1";
 }
 
-const MAX_OUTPUT_BYTES = 2 ** 29;
+export const MAX_OUTPUT_BYTES = 2 ** 29;
 
 /** Hooks and aliases export these. They would point any Git command, ours or a test's, at the user's repository. */
 const REPOSITORY_VARIABLES =
@@ -57,7 +59,7 @@ export class Git {
         size += chunk.length;
         if (size <= MAX_OUTPUT_BYTES) return void chunks.push(chunk);
         child.kill();
-        reject(cannotStart("CHANGE_TOO_LARGE", "The change is over 512 MiB.", "Leave the large files out of it."));
+        reject(changeTooLarge());
       });
       child.stderr.on("data", (chunk) => {
         complaint += chunk;
@@ -83,7 +85,7 @@ export class Git {
 
   /** The fields of a command that was given `-z`. */
   async fields(args: string[], options?: GitOptions): Promise<string[]> {
-    return (await this.bytes(args, options)).toString().split("\0").slice(0, -1);
+    return (await this.bytes(args, options)).toString(options?.encoding).split("\0").slice(0, -1);
   }
 
   /** For questions where failure means "no". */
@@ -91,5 +93,8 @@ export class Git {
     return this.text(args).catch(() => undefined);
   }
 }
+
+export const changeTooLarge = () =>
+  cannotStart("CHANGE_TOO_LARGE", "The change is over 512 MiB.", "Leave the large files out of it.");
 
 const gitMissing = () => cannotStart("GIT_MISSING", "The `git` program is not on the PATH.", "Install Git.");

@@ -2,7 +2,7 @@ import { createHash } from "node:crypto";
 import fs from "node:fs";
 import path from "node:path";
 import { temporaryFolder } from "../support/cache.ts";
-import { remember } from "../support/collections.ts";
+import { remember, unique } from "../support/collections.ts";
 import { readBytes, writeFile } from "../support/files.ts";
 import { withSlashes } from "../support/paths.ts";
 import { BlobReader } from "./blob-reader.ts";
@@ -93,11 +93,14 @@ export class ObjectStore implements AsyncDisposable {
     return this.git.text(["hash-object", "-w", "--no-filters", "--stdin"], { input: content });
   }
 
-  async missingAmong(ids: string[]): Promise<Set<string>> {
-    const answer = await this.git.text(["cat-file", "--batch-check", "--buffer"], {
-      input: ids.map((id) => `${id}\n`).join(""),
-    });
-    return new Set(answer.match(/^\w+(?= missing$)/gm));
+  /** Which of these objects the repository lacks, and the space that the others take as Git stores them. */
+  async weigh(ids: string[]): Promise<{ missing: Set<string>; bytes: number }> {
+    const input = unique(ids)
+      .map((id) => `${id}\n`)
+      .join("");
+    const answer = await this.git.text(["cat-file", "--batch-check=%(objectsize:disk)", "--buffer"], { input });
+    const bytes = [...(answer.match(/^\d+$/gm) ?? [])].reduce((sum, size) => sum + Number(size), 0);
+    return { missing: new Set(answer.match(/^\w+(?= missing$)/gm)), bytes };
   }
 
   tree(id: string): Promise<FileTree> {

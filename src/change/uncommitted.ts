@@ -29,8 +29,8 @@ export async function captureWorkingTree(store: ObjectStore): Promise<string> {
     },
   );
   const [differences, untracked] = await Promise.all([
-    git.fields(["diff-files", "--name-status", "--no-renames", "-z"]),
-    git.fields(["ls-files", "--others", "--exclude-standard", "-z"]),
+    git.fields(["diff-files", "--name-status", "--no-renames", "-z"], { encoding: "latin1" }),
+    git.fields(["ls-files", "--others", "--exclude-standard", "-z"], { encoding: "latin1" }),
   ]);
   const withStatus = (isWanted: (letter?: string) => boolean) =>
     differences.filter((_, at) => at % 2 === 1 && isWanted(differences[at - 1]));
@@ -38,7 +38,8 @@ export async function captureWorkingTree(store: ObjectStore): Promise<string> {
   // A name that ends in a slash is another repository.
   const files = [...edited, ...untracked.filter((file) => !file.endsWith("/") && !INSTALLED.test(file))];
   const update = async (paths: string[], ...flags: string[]) =>
-    paths.length > 0 && git.text(["update-index", ...flags, "-z", "--stdin"], { input: `${paths.join("\0")}\0` });
+    paths.length > 0 &&
+    git.text(["update-index", ...flags, "-z", "--stdin"], { input: Buffer.from(`${paths.join("\0")}\0`, "latin1") });
   // Without force, Git refuses a path whose folder has become a link.
   await update(
     withStatus((letter) => letter === "D"),

@@ -20,7 +20,7 @@ export async function fillTree(tree: FileTree): Promise<FilledTree> {
 /** For a partial clone. It reads every object's header, so it is worth doing only once a checkout has failed. */
 export async function withoutMissingBlobs(tree: FileTree): Promise<FilledTree> {
   const files = tree.paths().filter((file) => tree.entry(file)?.mode !== SUBMODULE_MODE);
-  const missing = await tree.store.missingAmong(files.flatMap((file) => tree.blobId(file) ?? []));
+  const { missing } = await tree.store.weigh(files.flatMap((file) => tree.blobId(file) ?? []));
   const unfilled = files.filter((file) => missing.has(tree.blobId(file) ?? ""));
   return { tree: tree.edited(new Map(unfilled.map((file) => [file, undefined]))), unfilled };
 }

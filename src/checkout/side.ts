@@ -8,6 +8,7 @@ import { firstLinkOn, readText, remove, statOf, writeFile } from "../support/fil
 import { pathInside, withoutRoot, withSlashes } from "../support/paths.ts";
 import type { ChosenManager } from "./packages/managers.ts";
 import { toolsFor } from "./packages/tools.ts";
+import { SideFailure } from "./side-failure.ts";
 import type { SideFiles } from "./side-files.ts";
 import type { SideName, Workbench } from "./workbench.ts";
 
@@ -105,5 +106,8 @@ export class Side {
 
 function readReport(file: string): string | undefined {
   const stats = statOf(file);
-  return stats?.isFile() && stats.size <= MAX_REPORT_BYTES ? readText(file) : undefined;
+  if (!stats?.isFile()) return undefined;
+  if (stats.size > MAX_REPORT_BYTES)
+    throw new SideFailure("a report is over 128 MiB", "", "Have the tests print less.");
+  return readText(file);
 }

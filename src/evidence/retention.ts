@@ -22,7 +22,8 @@ export function keepNewest(store: RunStore, keep: number, dryRun = false): Clean
   let kept = 0;
   for (const runId of store.ids()) {
     const run = store.read(runId);
-    const reason = store.isInUse(runId) ? "active" : run instanceof StoredRun ? reasonToSpare(run) : null;
+    const inUse = store.isInUse(runId) ? "active" : undefined;
+    const reason = run instanceof StoredRun ? (inUse ?? reasonToSpare(run)) : inUse;
     if (reason || !(run instanceof StoredRun)) cleaning.spared.push({ runId, reason: reason ?? "damaged" });
     else if (kept++ < keep) {
       const files = compact(store, run, dryRun);

@@ -74,8 +74,9 @@ export class RunStore {
 
   /** The id that `--run` names, or else that of the newest run which `suits`. A damaged run is never passed over. */
   choose(wanted: string | undefined, suits = (_run: StoredRun) => true, kind = "run"): string {
-    const id = this.ids().find((candidate) => {
-      if (wanted !== undefined) return candidate === wanted;
+    const id = this.#folderNames().find((candidate) => {
+      if (wanted !== undefined) return candidate === wanted && this.#hasBegun(candidate);
+      if (!this.#hasBegun(candidate)) return false;
       const run = this.read(candidate);
       return run instanceof StoredRun ? suits(run) : !this.isInUse(candidate);
     });

@@ -67,7 +67,8 @@ export const ava: Runner = {
       }
       const hasHung = /^Test timeout exceeded|never resolved/.test(failure?.message ?? "");
       const thrown = failure?.message.match(/^(\w*Error) \{/m)?.[1];
-      const outcome = point.isSkipped ? "skipped" : !failure ? "passed" : hasHung ? "timed-out" : "failed";
+      const [ifFailed, otherwise] = [hasHung ? "timed-out" : "failed", point.isSkipped ? "skipped" : "passed"] as const;
+      const outcome = failure ? ifFailed : otherwise;
       report.tests.push({
         file,
         titles: [point.name],

@@ -1,15 +1,25 @@
 import { parse as parseJsonc } from "jsonc-parser";
 import * as v from "valibot";
 
+/** Too deep a nesting overflows a parser's stack, and a YAML alias may lead nowhere. */
+function unlessUnreadable(read: () => unknown): unknown {
+  try {
+    return read();
+  } catch {
+    return undefined;
+  }
+}
+
 /** Reads as much as it can. Comments and trailing commas are fine. */
 export const looseJson = (text: string | undefined): unknown =>
-  parseJsonc(text ?? "", [], { allowTrailingComma: true });
+  unlessUnreadable(() => parseJsonc(text ?? "", [], { allowTrailingComma: true }));
 
 /** Undefined where the text is not YAML. */
 export async function looseYaml(text: string | undefined): Promise<unknown> {
   if (text === undefined) return undefined;
   const document = (await import("yaml")).parseDocument(text);
-  return document.errors.length > 0 ? undefined : document.toJS();
+  // Through JSON, since an alias lets a value hold itself.
+  return document.errors.length > 0 ? undefined : unlessUnreadable(() => JSON.parse(JSON.stringify(document.toJS())));
 }
 
 // A project's files are not ours to refuse, so a field of the wrong shape reads as absent.

@@ -5,7 +5,7 @@ import { makeRepo, newFolder, read } from "../support/repos.ts";
 import { FIXED, specFile, webShop } from "../support/shop.ts";
 
 /** A change with one test, in which `note` adds to a log that both sides share. */
-async function proveWithLog(body, flags, more = () => ({})) {
+async function proveWithLog(body, repeat, more = () => ({})) {
   const log = path.join(newFolder(), "log");
   const preamble = `import fs from "node:fs";
 const side = fs.readFileSync("src/total.js", "utf8").includes("*") ? "head" : "base";
@@ -14,20 +14,20 @@ const times = (word) => fs.readFileSync(${JSON.stringify(log)}, "utf8").split(si
 const pause = () => new Promise((resolve) => setTimeout(resolve, 700));`;
   const spec = specFile(`${preamble}\ntest("it", async () => { ${body} });`);
   const repo = makeRepo({ ...webShop(), ...more(preamble) }, { "src/total.js": FIXED, "e2e/a.spec.ts": spec });
-  const result = await prove(repo, flags);
+  const result = await prove(repo, ["--repeat", String(repeat)]);
   return { result, log: read(path.dirname(log), "log").trim().split("\n") };
 }
 
 const TAKES_TIME = 'note("begins"); await pause(); note("ends"); expect(side).toBe("head");';
 
 test("the runners start together, and still base's first test waits for head's last", async () => {
-  const { result, log } = await proveWithLog(TAKES_TIME, ["--repeat=1"]);
+  const { result, log } = await proveWithLog(TAKES_TIME, 1);
   expectVerdict(result, "regression-proof");
   expect(log).toEqual(["head begins", "head ends", "base begins", "base ends"]);
 });
 
 test("one side's global set-up never runs beside the other's first tests", async () => {
-  const { log } = await proveWithLog(TAKES_TIME, ["--repeat=1"], (preamble) => ({
+  const { log } = await proveWithLog(TAKES_TIME, 1, (preamble) => ({
     "playwright.config.js": 'export default { globalSetup: "./seed.js" };',
     "seed.js": `${preamble}\nexport default () => note("seeds");`,
   }));
@@ -35,7 +35,7 @@ test("one side's global set-up never runs beside the other's first tests", async
 });
 
 test("repeats share a run, and one of them that differs makes the test flaky", async () => {
-  const steady = await proveWithLog(TAKES_TIME, []);
+  const steady = await proveWithLog(TAKES_TIME, 3);
   expectVerdict(steady.result, "regression-proof");
   expect(steady.log.filter((line) => line === "base ends")).toHaveLength(3);
   // The listing, the first runs, and the repeats.
@@ -43,7 +43,7 @@ test("repeats share a run, and one of them that differs makes the test flaky", a
 
   const passesAtTimes =
     'note("runs"); expect(side === "head" || test.info().repeatEachIndex === 1 || times("runs") === 5).toBe(true);';
-  const { result } = await proveWithLog(passesAtTimes, []);
+  const { result } = await proveWithLog(passesAtTimes, 3);
   expectVerdict(result, "invalid");
   expect(rowNamed(result, "it").base).toBe("flaky");
 });
@@ -51,7 +51,7 @@ test("repeats share a run, and one of them that differs makes the test flaky", a
 test("a test that cannot run beside itself is repeated alone", async () => {
   const locks =
     'note("runs"); fs.mkdirSync("lock"); await pause(); await pause(); fs.rmdirSync("lock"); expect(side).toBe("head");';
-  const { result, log } = await proveWithLog(locks, []);
+  const { result, log } = await proveWithLog(locks, 3);
   expectVerdict(result, "regression-proof");
   expect(log.slice(-4)).toEqual(["head runs", "base runs", "head runs", "base runs"]);
 });

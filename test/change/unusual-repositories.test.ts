@@ -112,3 +112,10 @@ test("another user's repository gets Git's own error and remedy", async () => {
     hint: expect.stringContaining("safe.directory"),
   });
 });
+
+test.if(process.platform === "linux")("an untracked file whose name is not UTF-8 is part of the change", async () => {
+  const repo = makeRepo(SHOP);
+  fs.writeFileSync(Buffer.concat([Buffer.from(`${repo}/`), Buffer.from("café.txt", "latin1")]), "x");
+  const { json } = await cli(repo, ["context", "--working-tree"], { writes: true });
+  expect(json.files.map((file) => file.path)).toEqual(["caf\uFFFD.txt"]);
+});

@@ -2,7 +2,7 @@ import { describe, expect, test } from "bun:test";
 import fs from "node:fs";
 import path from "node:path";
 import { expectError, expectVerdict } from "../support/cli.ts";
-import { makeRepo, write } from "../support/repos.ts";
+import { git, makeRepo, write } from "../support/repos.ts";
 import { configWith, FIX, SHOP } from "../support/shop.ts";
 import { canMeasure, cappedCli, PROVE } from "./caps.ts";
 
@@ -51,7 +51,19 @@ fs.writeFileSync(process.argv[2], \`\${ok ? "" : "not "}ok 1 - multiplies\\n1..1
 fs.truncateSync(process.argv[2], ${GIGABYTE});
 process.exitCode = ok ? 0 : 1;`;
     const base = { ...SHOP, "harness.js": harness, ...configWith({ unitCommand: "node harness.js {report}" }) };
-    expectVerdict(await cappedCli(makeRepo(base, FIX), PROVE), "invalid");
+    const result = await cappedCli(makeRepo(base, FIX), PROVE);
+    expectVerdict(result, "invalid");
+    expect(result.json.differential.reason).toContain("over 128 MiB");
+  });
+
+  test("a change is refused before it is read", async () => {
+    const repo = makeRepo(SHOP, FIX);
+    // Git is asked only for the object's size on the disk, and never reads the padding.
+    const id = git(repo, "rev-parse", "HEAD:src/total.js");
+    const object = path.join(repo, ".git/objects", id.slice(0, 2), id.slice(2));
+    fs.chmodSync(object, 0o644);
+    fs.truncateSync(object, GIGABYTE);
+    expectError(await cappedCli(repo, PROVE), "CHANGE_TOO_LARGE");
   });
 
   test("a script is not parsed, and is left out of a review", async () => {

@@ -18,6 +18,7 @@ import { parseTap, testsIn } from "../../src/runners/formats/tap.ts";
 import { readOwnReport } from "../../src/runners/results.ts";
 import { expandScript } from "../../src/runners/scripts/expand.ts";
 import { readShard } from "../../src/shards/shard-files.ts";
+import { looseJson } from "../../src/source/data-files.ts";
 import { modulesNamedIn } from "../../src/source/mentions.ts";
 import { parseScript } from "../../src/source/syntax.ts";
 import { FAULTS, SEED } from "../support/campaign.ts";
@@ -75,6 +76,12 @@ function readFrames(bytes) {
 
 /** A name, a sound input, and a reader whose result is truthy for that input. */
 const PARSERS = [
+  [
+    "a workspace's YAML",
+    "a: &b c\npackages:\n  - *b\n",
+    async (bytes) => (await inertFiles(new Map([["pnpm-workspace.yaml", bytes]]))).size,
+  ],
+  ["a project's JSON", '// a\n{ "b": [1,] }', (bytes) => looseJson(String(bytes))],
   ["TAP", TAP, async (bytes) => testsIn(await parseTap(String(bytes)))[0]?.failure],
   ["JUnit", JUNIT, async (bytes) => (await parseJunit(String(bytes)))?.[0]?.failure],
   [
@@ -183,6 +190,9 @@ test.each([
   ["an .npmrc", `a=b${" ".repeat(LONG)}c`],
   ["an .npmrc", "registry=https://a:100%@example.com\n@b:registry=https://c:€@example.com"],
   ["a bunfig.toml", "\n".repeat(LONG)],
+  ["a workspace's YAML", "packages: [*a]"],
+  ["a workspace's YAML", "packages: &a [*a]"],
+  ["a project's JSON", "[".repeat(LONG)],
 ])("so does %s in a form that chance seldom finds (%#)", (name, text) =>
   expectAnswer(() => readerOf(name)(Buffer.from(text))),
 );

@@ -37,11 +37,6 @@ const entry = fc.oneof(
 );
 const edits = fc.array(fc.tuple(fc.array(name, { minLength: 1, maxLength: 3 }), entry), { maxLength: 8 });
 
-/** A tracked folder that has become an unstaged link cannot be captured yet, so these links get a name of their own. */
-const unstagedEdits = edits.map((list) =>
-  list.map(([names, each]) => [each.kind === "link" ? [...names, "link"] : names, each]),
-);
-
 const statOf = (file) => fs.lstatSync(file, { throwIfNoEntry: false });
 
 /** Whatever is in an entry's way goes, so files become folders and links, and back. */
@@ -96,7 +91,7 @@ test.if(process.platform === "linux")("any working state is laid out byte for by
     await withChange({ repo, workingTree: true }, layOut, { allowEmpty: true });
     expect([entriesBelow(repo), checkoutState(repo)]).toEqual([head, before]);
   };
-  await fc.assert(fc.asyncProperty(edits, edits, unstagedEdits, edits, holds), {
+  await fc.assert(fc.asyncProperty(edits, edits, edits, edits, holds), {
     seed: SEED,
     numRuns: 2 * FAULTS,
     endOnFailure: true,

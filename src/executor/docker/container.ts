@@ -1,8 +1,8 @@
 import type Docker from "dockerode";
 import * as v from "valibot";
 import type { DockerSettings } from "../../config/docker.ts";
+import { embedBundle } from "../../support/embed.ts" with { type: "macro" };
 import { type ChangeForgeError, interrupted, messageOf } from "../../support/errors.ts";
-import { embedAgent } from "./embed.ts" with { type: "macro" };
 import { briefly } from "./engine/grace.ts";
 import { ownerLabel, removeContainer } from "./engine/ownership.ts";
 import { containerFailed, isDiskFull, outOf, outOfTime, withoutNode } from "./failures.ts";
@@ -11,7 +11,7 @@ import { USER } from "./layout.ts";
 import { MAX_PULLED_FILE_BYTES } from "./mirror.ts";
 import { AgentMessageSchema, type Method, REPLIES, type Reply, type Requests } from "./protocol.ts";
 
-const AGENT = embedAgent();
+const AGENT = embedBundle("executor/docker/agent/main.ts");
 const MAX_FRAME_BYTES = 2 * MAX_PULLED_FILE_BYTES;
 /** How long the agent may take over an answer, beyond the time that the request itself allows. */
 const PATIENCE_MS = 120_000;

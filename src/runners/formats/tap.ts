@@ -1,4 +1,4 @@
-import { TapSieve } from "../../executor/output.ts";
+import { TapSieve } from "../../support/tap-sieve.ts";
 import type { Failure, TestResult } from "../results.ts";
 
 export interface TapPoint {

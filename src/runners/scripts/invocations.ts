@@ -14,6 +14,9 @@ const NEEDLESS_WRAPPERS = /^(npx|bunx|pnpx|npm|pnpm|yarn|c8|nyc|istanbul|glob|ti
 const NEEDED_WRAPPERS = /^(node|tsx|babel-node|bun|dotenvx?|env-cmd|xvfb-(run|maybe)|doppler|infisical|op)$/;
 const UNFIT_SCRIPTS = /watch|update|snap|debug|inspect|bench|(^|:)(ui|dev|headed|u)$|^(pre|post)/;
 
+/** Those for coverage and CI come last. */
+const BEST_SCRIPTS_FIRST = [/^test$/, /^(test:)?unit$/, /^test(?!.*(cov|ci\b))/s, /^(?!.*(cov|ci\b))/s, /^/];
+
 function findRunner(words: string[]) {
   const first = programNameOf(words[0]);
   const isWrapped = NEEDLESS_WRAPPERS.test(first) || NEEDED_WRAPPERS.test(first);
@@ -91,8 +94,7 @@ export const invocationsOfCommand = (line: string, owner: Package, source: Sourc
 
 /** The runner calls in a package's scripts. Those of `test` come first. */
 export function invocationsOfScripts(owner: Package, source: SourceTree): Invocation[] {
-  const rankOf = (name: string) =>
-    name === "test" ? 0 : /^(test:)?unit$/.test(name) ? 1 : /cov|ci\b/.test(name) ? 4 : name.startsWith("test") ? 2 : 3;
+  const rankOf = (name: string) => BEST_SCRIPTS_FIRST.findIndex((pattern) => pattern.test(name));
   const names = Object.keys(owner.manifest.scripts ?? {}).filter((name) => !UNFIT_SCRIPTS.test(name));
   const found = names
     .sort((a, b) => rankOf(a) - rankOf(b))
