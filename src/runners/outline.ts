@@ -1,6 +1,6 @@
 import type { Script } from "../source/source-tree.ts";
 import { chainOf, isCall, isFunction, type Node, stringOf, walk } from "../source/syntax.ts";
-import { remember } from "../support/collections.ts";
+import { groupBy, remember } from "../support/collections.ts";
 import { escapeRegExp } from "../support/text.ts";
 
 /** A test, a group or a hook, as its file declares it. */
@@ -8,8 +8,8 @@ export interface Block {
   kind: "test" | "group" | "setup" | "teardown";
   /** The title as written, where it is one fixed string. */
   title: string | undefined;
-  /** Matches the titles that it can have when it runs. */
-  titlePattern: RegExp;
+  /** For any other title: matches what it can be when it runs. */
+  titlePattern: RegExp | undefined;
   isFocused: boolean;
   node: Node;
   parent: Block | undefined;
@@ -69,11 +69,12 @@ function findBlocks(script: Script): Block[] {
     let parent = blocks.at(-1);
     while (parent && !contains(parent.node, node)) parent = parent.parent;
     const [title] = node.arguments;
+    const fixedTitle = isTable ? undefined : stringOf(title);
     const isFocused = chain.includes("only") || /^f(it|describe)$/.test(chain[0] ?? "");
     blocks.push({
       kind,
-      title: isTable ? undefined : stringOf(title),
-      titlePattern: patternOf(title, isTable),
+      title: fixedTitle,
+      titlePattern: fixedTitle === undefined ? patternOf(title, isTable) : undefined,
       isFocused,
       node,
       parent,
@@ -87,23 +88,31 @@ export const contains = (outer: Node, inner: Node) =>
 
 export const ancestorsOf = ({ parent }: Block): Block[] => (parent ? [...ancestorsOf(parent), parent] : []);
 
+const indexes = new WeakMap<Block[], Map<string, Block[]>>();
+
+/** The blocks of a kind. Tests are also told apart by their fixed title, or their lack of one.
+ * A search for each test would take quadratic time. */
+function blocksWith(blocks: Block[], kind: Block["kind"], title?: string): Block[] {
+  const keyOf = (each: Pick<Block, "kind" | "title">) =>
+    each.kind === "test" ? JSON.stringify([each.title]) : each.kind;
+  return remember(indexes, blocks, () => groupBy(blocks, keyOf)).get(keyOf({ kind, title })) ?? [];
+}
+
 /** The block that declared a test which ran. `occurrence` counts earlier tests with the very same titles. */
 export function blockOf(blocks: Block[], titles: string[], occurrence = 0): Block | undefined {
   const title = titles.at(-1) ?? "";
   const scoreOfGroup = (group: Block) => {
     if (titles.some((each) => each === group.title)) return 4;
-    return titles.some((each) => group.titlePattern.test(each)) ? 1 : -8;
+    return titles.some((each) => group.titlePattern?.test(each)) ? 1 : -8;
   };
   const scoreOfTitle = (test: Block) => {
     if (test.title === title) return 3;
-    return test.titlePattern.source === "^.*$" ? 0 : 2;
+    return test.titlePattern?.source === "^.*$" ? 0 : 2;
   };
   const scoreOf = (test: Block) =>
     ancestorsOf(test).reduce((sum, group) => sum + scoreOfGroup(group), scoreOfTitle(test));
-  const fitting = blocks.filter(
-    (block) =>
-      block.kind === "test" && (block.title === undefined ? block.titlePattern.test(title) : block.title === title),
-  );
+  const computed = blocksWith(blocks, "test").filter(({ titlePattern }) => titlePattern?.test(title));
+  const fitting = [...blocksWith(blocks, "test", title), ...computed];
   const best = Math.max(...fitting.map(scoreOf));
   const equals = fitting.filter((block) => scoreOf(block) === best);
   return equals[occurrence % equals.length];
@@ -112,5 +121,5 @@ export function blockOf(blocks: Block[], titles: string[], occurrence = 0): Bloc
 /** The hooks of one kind that run with a test. */
 export function hooksOf(blocks: Block[], test: Block, kind: "setup" | "teardown"): Block[] {
   const above = ancestorsOf(test);
-  return blocks.filter((block) => block.kind === kind && (!block.parent || above.includes(block.parent)));
+  return blocksWith(blocks, kind).filter(({ parent }) => !parent || above.includes(parent));
 }

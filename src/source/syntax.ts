@@ -36,22 +36,22 @@ export const isTypeOnly = (node: Node) =>
   ("exportKind" in node && node.exportKind === "type") ||
   ("declare" in node && node.declare === true);
 
-const isNode = (value: unknown): value is Node => typeof (value as Node | undefined)?.type === "string";
+const isNode = (value: unknown): value is Node =>
+  typeof value === "object" && typeof (value as Node | null)?.type === "string";
 
 /** Visits the code that runs, in source order. A visitor that returns false skips the node's children. */
 export function walk(root: Node, visit: (node: Node, parent: Node | undefined) => unknown): void {
-  const pending: [Node, Node | undefined][] = [[root, undefined]];
-  for (let next = pending.pop(); next; next = pending.pop()) {
-    const [node, parent] = next;
+  const [pending, parents]: [Node[], Node[]] = [[root], []];
+  for (let node = pending.pop(); node; node = pending.pop()) {
+    const parent = parents.pop();
     if (isTypeOnly(node) || visit(node, parent) === false) continue;
-    const fields: unknown[] = Object.values(node);
     // Backwards, since the last to be pushed is visited first. Array helpers would make this several times slower.
-    for (let field = fields.length - 1; field >= 0; field--) {
-      const value = fields[field];
-      if (isNode(value)) pending.push([value, node]);
+    for (const value of Object.values(node).reverse()) {
+      if (isNode(value)) pending.push(value);
       else if (Array.isArray(value))
-        for (let at = value.length - 1; at >= 0; at--) if (isNode(value[at])) pending.push([value[at], node]);
+        for (let at = value.length - 1; at >= 0; at--) if (isNode(value[at])) pending.push(value[at]);
     }
+    while (parents.length < pending.length) parents.push(node);
   }
 }
 

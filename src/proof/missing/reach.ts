@@ -23,13 +23,14 @@ const declarationsOf = (script: Script) => remember(declarations, script, () => 
 
 function findDeclarations(script: Script) {
   const found = new Map<string, Declaration[]>();
-  const scopes = new Map<Node | undefined, Node>();
-  walk(script.program, (node, parent) => {
-    const scope = scopes.get(parent) ?? script.program;
-    scopes.set(node, node.type === "BlockStatement" ? node : scope);
-    const add = (pattern: Node | null | undefined, value: Node) => {
-      for (const name of namesIn(pattern ?? null)) remember(found, name, () => []).push({ node: value, scope });
-    };
+  const blocks: Node[] = [];
+  const add = (pattern: Node | null | undefined, node: Node) => {
+    const scope = blocks.at(-1) ?? script.program;
+    for (const name of namesIn(pattern ?? null)) remember(found, name, () => []).push({ node, scope });
+  };
+  walk(script.program, (node) => {
+    while (!contains(blocks.at(-1) ?? node, node)) blocks.pop();
+    if (node.type === "BlockStatement") blocks.push(node);
     if (node.type === "VariableDeclarator" || node.type === "FunctionDeclaration" || node.type === "ClassDeclaration")
       add(node.id, node);
     if (node.type === "ForOfStatement" && node.left.type === "VariableDeclaration")
