@@ -14,10 +14,13 @@ function unlessUnreadable(read: () => unknown): unknown {
 export const looseJson = (text: string | undefined): unknown =>
   unlessUnreadable(() => parseJsonc(text ?? "", [], { allowTrailingComma: true }));
 
+/** Each of these would have it compare every key, or every error, with all the others. */
+const LINEAR_TIME = { uniqueKeys: false, prettyErrors: false };
+
 /** Undefined where the text is not YAML. */
 export async function looseYaml(text: string | undefined): Promise<unknown> {
   if (text === undefined) return undefined;
-  const document = (await import("yaml")).parseDocument(text);
+  const document = (await import("yaml")).parseDocument(text, LINEAR_TIME);
   // Through JSON, since an alias lets a value hold itself.
   return document.errors.length > 0 ? undefined : unlessUnreadable(() => JSON.parse(JSON.stringify(document.toJS())));
 }

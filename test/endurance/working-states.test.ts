@@ -82,8 +82,8 @@ test.if(process.platform === "linux")("any working state is laid out byte for by
     const layOut = async (session) => {
       await using workbench = await openWorkbench(session, {});
       await using sides = new Sides(workbench);
-      const { change } = session;
-      const both = [await sides.add("base", await change.base()), await sides.add("head", await change.head())];
+      const opened = await sides.open();
+      const both = [opened.base, opened.head];
       await sides.install([]);
       expect(both.map(({ files }) => entriesBelow(files.root))).toEqual([base, head]);
       for (const { files } of both) applyEdits(files.root, litter);
