@@ -20,9 +20,9 @@ const LINEAR_TIME = { uniqueKeys: false, prettyErrors: false };
 /** Undefined where the text is not YAML. */
 export async function looseYaml(text: string | undefined): Promise<unknown> {
   if (text === undefined) return undefined;
-  const document = (await import("yaml")).parseDocument(text, LINEAR_TIME);
+  const { parse } = await import("yaml");
   // Through JSON, since an alias lets a value hold itself.
-  return document.errors.length > 0 ? undefined : unlessUnreadable(() => JSON.parse(JSON.stringify(document.toJS())));
+  return unlessUnreadable(() => JSON.parse(JSON.stringify(parse(text, { ...LINEAR_TIME, logLevel: "error" }))));
 }
 
 // A project's files are not ours to refuse, so a field of the wrong shape reads as absent.
