@@ -60,6 +60,11 @@ test.each([
     WORKSPACE("workspace:*", { packageManager: "yarn@4.9.4" }),
     () => [binOf({ "@yarnpkg/cli-dist": "4.9.4" }, "yarn"), "install", "--no-immutable"],
   ],
+  [
+    "Yarn 3",
+    WORKSPACE("workspace:*", { packageManager: "yarn@3.8.7" }),
+    () => [binOf({ "@yarnpkg/cli-dist": "3.8.7" }, "yarn"), "install", "--no-immutable"],
+  ],
   ["Bun", WORKSPACE("workspace:*"), () => [process.execPath, "install"]],
 ])("a %s workspace links within each side, with its nested packages, installed or not", async (_, files, install) => {
   const repo = makeRepo([files, (folder) => sh(folder, ...install())], WORKSPACE_FIX);

@@ -92,7 +92,8 @@ const yarnBerry: PackageManager = {
   lockfiles: ["yarn.lock"],
   install: (frozen) => ["install", "--mode=skip-build", frozen ? "--immutable" : "--no-immutable"],
   // A Plug'n'Play map holds paths to the user's cache that break in a copy, and a `node_modules` folder does not.
-  env: { ...COREPACK, YARN_NODE_LINKER: "node-modules", YARN_ENABLE_TELEMETRY: "0", YARN_ENABLE_HARDENED_MODE: "0" },
+  // Yarn stops at a variable that it does not know, so each of these must be one that Yarn 3 has.
+  env: { ...COREPACK, YARN_NODE_LINKER: "node-modules", YARN_ENABLE_TELEMETRY: "0" },
   suits: (version) => majorOf(version) >= 3,
   releases: (lockfile, pinned) => [
     ...(pinned && majorOf(pinned) >= 3 ? [`@yarnpkg/cli-dist@${pinned}`] : []),
