@@ -7,8 +7,11 @@ const { values } = parseArgs({
   options: { seed: { type: "string", default: "1" }, faults: { type: "string", default: "200" } },
 });
 
-process.exitCode = Bun.spawnSync([process.execPath, "test", "test/endurance/"], {
-  cwd: `${import.meta.dir}/..`,
-  env: { ...process.env, CAMPAIGN_SEED: values.seed, CAMPAIGN_FAULTS: values.faults },
-  stdio: ["ignore", "inherit", "inherit"],
-}).exitCode;
+process.exitCode = Bun.spawnSync(
+  [process.execPath, "test", `--timeout=${24_000 * Number(values.faults)}`, "test/endurance/"],
+  {
+    cwd: `${import.meta.dir}/..`,
+    env: { ...process.env, CAMPAIGN_SEED: values.seed, CAMPAIGN_FAULTS: values.faults },
+    stdio: ["ignore", "inherit", "inherit"],
+  },
+).exitCode;

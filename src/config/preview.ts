@@ -4,7 +4,7 @@ import { described, listOf, section, Text, wholeNumber } from "./fields.ts";
 const MOST_ROUTES = 200;
 
 /** A path on the preview, which cannot lead to another host or above the preview's own path. */
-export const Route = v.pipe(
+const Route = v.pipe(
   Text,
   v.maxLength(2000, "must be at most 2000 characters"),
   v.regex(/^\/(?!\/)[^\\\p{Cc}]*$/u, "must be a path that starts with one slash, such as /shop/42"),

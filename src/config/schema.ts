@@ -66,7 +66,7 @@ export const ConfigSchema = section({
   ),
   docsDir: described("Where reports go.", v.optional(RepositoryPath, "changeforge")),
   testsDir: described(
-    "Where `apply` writes. By default the project's own test folder, else `e2e`.",
+    "Where `apply` writes. By default beside the nearest test, else in `e2e` or `test`.",
     v.optional(RepositoryPath),
   ),
   keepRuns: described("How many finished runs are kept.", v.optional(wholeNumber(1, 10_000), 10)),

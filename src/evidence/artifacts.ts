@@ -7,6 +7,8 @@ export const ARTIFACTS = {
   /** The frozen config, and what the command was asked to do. */
   plan: "plan",
   summary: "summary",
+  /** What `smoke` has in place of a summary. */
+  receipt: "receipt",
   /** The end of each command's output. */
   logs: "logs",
   /** The validated findings. The prompts and the raw answers are never stored. */

@@ -2,9 +2,10 @@ import { redactAll } from "../agent/redaction.ts";
 import { repositoryPathOf } from "../change/change.ts";
 import type { ChangeOptions } from "../change/input.ts";
 import { Routes } from "../config/preview.ts";
+import { ARTIFACTS } from "../evidence/artifacts.ts";
 import type { OpenRun } from "../evidence/run.ts";
 import { checkPreview } from "../preview/check.ts";
-import { RECEIPT_ARTIFACT, type Receipt } from "../preview/receipt.ts";
+import type { Receipt } from "../preview/receipt.ts";
 import { planRoutes } from "../preview/route-plan.ts";
 import { siteOf } from "../preview/site.ts";
 import { subjectOf } from "../preview/subject.ts";
@@ -74,7 +75,7 @@ export async function smokePreview(options: SmokeOptions): Promise<Receipt> {
       durationMs: timings.totalMs ?? 0,
       startedAt: run.manifest.startedAt,
     });
-    run.putJson(RECEIPT_ARTIFACT, receipt);
+    run.putJson(ARTIFACTS.receipt, receipt);
     await publishReports(run, receipt, change);
     finishRun({ config }, run, receipt.verdict);
     return receipt;

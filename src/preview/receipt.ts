@@ -3,9 +3,6 @@ import { ChangeInputSchema } from "../change/input.ts";
 import { CommitSchema, ResolvedSchema } from "../change/snapshot.ts";
 import { LimitationSchema } from "../support/limitation.ts";
 
-/** The name under which a run stores its receipt. */
-export const RECEIPT_ARTIFACT = "receipt";
-
 const IdentitySchema = v.object({ identity: v.picklist(["verified", "claimed", "mismatch"]), evidence: v.string() });
 const DeploymentSchema = v.object({ url: v.string(), ...IdentitySchema.entries });
 /** From the repository's root. */

@@ -1,7 +1,7 @@
 import { ARTIFACTS } from "../evidence/artifacts.ts";
 import type { StoredRun } from "../evidence/run.ts";
 import { type Summary, SummarySchema } from "../evidence/summary.ts";
-import { RECEIPT_ARTIFACT, type Receipt, ReceiptSchema } from "../preview/receipt.ts";
+import { type Receipt, ReceiptSchema } from "../preview/receipt.ts";
 import type { Status } from "../proof/differential.ts";
 import { count } from "../support/text.ts";
 import { HEADLINES, sentenceOf } from "./wording.ts";
@@ -13,7 +13,7 @@ export const isReceipt = (record: RunRecord): record is Receipt => "verdict" in 
 
 /** Undefined where the run did not get to a result. */
 export function recordOf(run: StoredRun): RunRecord | undefined {
-  if (run.has(RECEIPT_ARTIFACT)) return run.json(RECEIPT_ARTIFACT, ReceiptSchema);
+  if (run.has(ARTIFACTS.receipt)) return run.json(ARTIFACTS.receipt, ReceiptSchema);
   return run.has(ARTIFACTS.summary) ? run.json(ARTIFACTS.summary, SummarySchema) : undefined;
 }
 

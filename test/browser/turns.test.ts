@@ -26,9 +26,9 @@ test("the runners start together, and still base's first test waits for head's l
   expect(log).toEqual(["head begins", "head ends", "base begins", "base ends"]);
 });
 
-test("one side's global set-up never runs beside the other's first tests", async () => {
+test("a config may be a promise, and one side's global set-up never runs beside the other's first tests", async () => {
   const { log } = await proveWithLog(TAKES_TIME, 1, (preamble) => ({
-    "playwright.config.js": 'export default { globalSetup: "./seed.js" };',
+    "playwright.config.js": 'export default Promise.resolve({ globalSetup: "./seed.js" });',
     "seed.js": `${preamble}\nexport default () => note("seeds");`,
   }));
   expect(log).toEqual(["head seeds", "head begins", "head ends", "base seeds", "base begins", "base ends"]);

@@ -4,7 +4,7 @@ import { deploy, siteRepo, smoke } from "./previews.ts";
 import { makeRepo } from "./repos.ts";
 import { BUGGY, CATCHES, FIX, HOLLOW, SHOP, testFile } from "./shop.ts";
 
-export const HOSTILE = `</pre><img src="http://127.0.0.1:9/x" onerror="alert(1)"> ![x](http://127.0.0.1:9/y) @someone ]]> {0} \u001b[2J\u202E`;
+const HOSTILE = `</pre><img src="http://127.0.0.1:9/x" onerror="alert(1)"> ![x](http://127.0.0.1:9/y) @someone ]]> {0} \u001b[2J\u202E`;
 
 /** A proof with something of everything: a bent test, a broken one, hunks, and hostile words and paths. */
 export async function eventfulProof() {

@@ -31,13 +31,13 @@ export async function runStaggered({ bench, job, trees }: Comparison, options: S
   const baseIsIdle = new Promise<void>((resolve) => {
     onBaseIdle = resolve;
   });
-  const onHead = bench.run(job, "head", trees.head, job.files, { ...options, hold: () => baseIsIdle });
+  // Each side's limit includes its wait for the other.
+  const timeoutMs = 2 * bench.sides.workbench.config.commandTimeoutMs;
+  const onHead = bench.run(job, "head", trees.head, job.files, { ...options, hold: () => baseIsIdle, timeoutMs });
   const hold = () => {
     onBaseIdle();
     return Promise.allSettled([onHead]);
   };
-  // Base's limit includes its wait for head.
-  const timeoutMs = 2 * bench.sides.workbench.config.commandTimeoutMs;
   const onBase = bench.run(job, "base", trees.base, job.files, { ...options, hold, timeoutMs }).finally(onBaseIdle);
   const [head, base] = await allFinished([onHead, onBase]);
   return { head, base };

@@ -1,5 +1,6 @@
 import fs from "node:fs";
 import os from "node:os";
+import { setTimeout as sleep } from "node:timers/promises";
 import type { BrowserType, PlaywrightTestConfig, Project } from "@playwright/test";
 import type { Settings, Survey } from "../playwright/settings.ts";
 
@@ -13,17 +14,17 @@ const settings: Settings = JSON.parse(process.env.CHANGEFORGE_PLAYWRIGHT ?? "{}"
 const hasConfig = Object.keys(PROJECT_CONFIG).length > 0;
 const defaultOf = (module: { default?: unknown }): object =>
   module.default ? defaultOf(module.default as object) : module;
-const config: PlaywrightTestConfig = defaultOf(PROJECT_CONFIG);
-const projects = (config.projects ?? [{ name: config.name }]).map((project: Project) => ({
-  ...project,
-  use: { ...config.use, ...project.use },
-}));
-type Use = (typeof projects)[number]["use"] & { defaultBrowserType?: string };
+
+type Use = NonNullable<Project["use"]> & { defaultBrowserType?: string };
+type FullProject = Project & { use: Use };
+
 const browserOf = (use: Use) => use.browserName ?? use.defaultBrowserType ?? "chromium";
 const channelOf = ({ channel }: Use) => (channel === "chromium" ? undefined : channel);
+const exactly = (file: string) => new RegExp(`^${file.replace(/[^\w/]/g, "\\$&").replaceAll("/", "[\\\\/]")}$`);
+const { times = 1 } = settings;
 
-if (settings.surveyFile) {
-  const survey: Survey = {
+function surveyOf(config: PlaywrightTestConfig, projects: FullProject[]): Survey {
+  return {
     webServers: [config.webServer ?? []].flat(),
     projects: projects.map(({ name, use }) => ({
       name,
@@ -39,27 +40,18 @@ if (settings.surveyFile) {
     ),
     env: process.env,
   };
-  fs.writeFileSync(settings.surveyFile, JSON.stringify(survey));
 }
 
-if (settings.gate && process.env.TEST_WORKER_INDEX) {
-  fs.writeFileSync(`${settings.gate}.reached`, "");
-  // A config has no way to wait but to block.
-  while (!fs.existsSync(settings.gate)) Atomics.wait(new Int32Array(new SharedArrayBuffer(4)), 0, 0, 5);
-}
-
-const { times = 1 } = settings;
-const isSupport = (name = "") =>
-  projects.some((other) => other.dependencies?.includes(name) || other.teardown === name);
-
-function adapt({ use, ...project }: (typeof projects)[number]): Project {
+function adapt({ use, ...project }: FullProject, kept: FullProject[], config: PlaywrightTestConfig): Project {
   const timeout = project.timeout ?? config.timeout ?? 30_000;
   const usesOurs = browserOf(use) === "chromium" && !channelOf(use) && !use.launchOptions?.executablePath;
+  const { name = "" } = project;
+  const isSupport = kept.some((other) => other.dependencies?.includes(name) || other.teardown === name);
   return {
     ...project,
-    dependencies: project.dependencies?.filter((name) => kept.some((other) => other.name === name)),
+    dependencies: project.dependencies?.filter((needed) => kept.some((other) => other.name === needed)),
     retries: 0,
-    repeatEach: isSupport(project.name) ? 1 : times,
+    repeatEach: isSupport ? 1 : times,
     outputDir: settings.outputDir,
     use: {
       ...use,
@@ -79,24 +71,37 @@ function adapt({ use, ...project }: (typeof projects)[number]): Project {
   };
 }
 
-const kept = projects.filter((_, index) => !settings.leftOut?.includes(index));
-const exactly = (file: string) => new RegExp(`^${file.replace(/[^\w/]/g, "\\$&").replaceAll("/", "[\\\\/]")}$`);
+async function takeOver(): Promise<object> {
+  const config: PlaywrightTestConfig = await defaultOf(PROJECT_CONFIG);
+  const projects = (config.projects ?? [{ name: config.name }]).map((project: Project) => ({
+    ...project,
+    use: { ...config.use, ...project.use },
+  }));
+  if (settings.surveyFile) fs.writeFileSync(settings.surveyFile, JSON.stringify(surveyOf(config, projects)));
+  if (settings.gate && process.env.TEST_WORKER_INDEX) {
+    fs.writeFileSync(`${settings.gate}.reached`, "");
+    while (!fs.existsSync(settings.gate)) await sleep(5);
+  }
+  const kept = projects.filter((_, index) => !settings.leftOut?.includes(index));
+  return {
+    ...config,
+    ...(!hasConfig && { testMatch: settings.files.map(exactly) }),
+    webServer: undefined,
+    // A failing assertion mostly waits, so its repeats wait together. Playwright's own default is half the cores.
+    ...(times > 1 && { workers: config.workers ?? Math.max(2, os.cpus().length >> 1) }),
+    projects: kept.map((project) => adapt(project, kept, config)),
+    reporter: [
+      [settings.reporter],
+      ["line"],
+      ...(settings.htmlReport ? [["html", { open: "never", outputFolder: settings.htmlReport }]] : []),
+    ],
+    forbidOnly: false,
+    maxFailures: 0,
+    shard: null,
+    updateSnapshots: "none",
+    preserveOutput: "always",
+  };
+}
 
-export default {
-  ...config,
-  ...(!hasConfig && { testMatch: settings.files.map(exactly) }),
-  webServer: undefined,
-  // A failing assertion mostly waits, so its repeats wait together. Playwright's own default is half the cores.
-  ...(times > 1 && { workers: config.workers ?? Math.max(2, os.cpus().length >> 1) }),
-  projects: kept.map(adapt),
-  reporter: [
-    [settings.reporter],
-    ["line"],
-    ...(settings.htmlReport ? [["html", { open: "never", outputFolder: settings.htmlReport }]] : []),
-  ],
-  forbidOnly: false,
-  maxFailures: 0,
-  shard: null,
-  updateSnapshots: "none",
-  preserveOutput: "always",
-};
+// Playwright awaits a config, and so the project's may be a promise too.
+export default takeOver();

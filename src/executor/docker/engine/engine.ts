@@ -19,7 +19,7 @@ const unavailable = (problem: string) =>
   cannotStart(
     "DOCKER_UNAVAILABLE",
     `No container engine can be used: ${problem}.`,
-    "Start Docker or Podman, and see that `docker info` answers. Nothing was run on this machine in its place.",
+    "Start Docker or Podman, and see that `docker info` answers.",
   );
 
 export const statusCodeOf = (error: unknown) => (error as { statusCode?: number } | undefined)?.statusCode;
