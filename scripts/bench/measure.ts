@@ -49,7 +49,7 @@ export async function measure([program = "", ...args]: string[], cwd: string, en
   let peakMb = 0;
   const timer = setInterval(() => {
     peakMb = Math.max(peakMb, peakMbOf(child.pid));
-  }, 5);
+  }, 10);
   const exited = once(child, "exit").then(() => clearInterval(timer));
   const [stdout, stderr] = await Promise.all([text(child.stdout), text(child.stderr), exited]);
   return { stdout, stderr, peakMb, exitCode: child.exitCode, ms: performance.now() - startedAt };

@@ -27,6 +27,8 @@ export class Sides implements AsyncDisposable {
   /** Tracked files that tools rewrote. */
   readonly regenerated = new Set<string>();
   readonly copiedFiles;
+  /** Each side is of its own revision at first, and nothing is checked out yet. */
+  readonly both: Promise<Record<SideName, Side>>;
   readonly #slot;
   readonly #open: Side[] = [];
   readonly #unfilled = new Set<string>();
@@ -41,6 +43,9 @@ export class Sides implements AsyncDisposable {
     this.copiedFiles = copied;
     this.#limitations = limitations;
     this.#slot = claimSlot(workbench);
+    this.both = this.#openBoth();
+    // A failure is for whoever needs the sides to report.
+    this.both.catch(() => {});
   }
 
   get limitations(): Limitation[] {
@@ -53,8 +58,7 @@ export class Sides implements AsyncDisposable {
     ];
   }
 
-  /** Each side is of its own revision at first, and nothing is checked out yet. */
-  readonly open = once(async (): Promise<Record<SideName, Side>> => {
+  async #openBoth(): Promise<Record<SideName, Side>> {
     const { change, executor } = this.workbench;
     const openOne = async (name: SideName) => {
       const files = new SideFiles(path.join(this.#slot.entry.folder, name), change.store);
@@ -64,7 +68,7 @@ export class Sides implements AsyncDisposable {
       return side;
     };
     return { head: await openOne("head"), base: await openOne("base") };
-  });
+  }
 
   /**
    * Installs the packages of the projects in these folders, and checks out every side.
@@ -83,6 +87,7 @@ export class Sides implements AsyncDisposable {
     const added = found.filter(anyPackagesIn);
     if (this.#isCheckedOut && added.length === 0) return false;
     this.#needs.push(...added);
+    await this.both;
     const checkOutAll = () => allFinished(this.#open.map((side) => this.checkOut(side, side.tree)));
     await checkOutAll();
     this.#isCheckedOut = true;
@@ -94,7 +99,7 @@ export class Sides implements AsyncDisposable {
     const options = { fresh: installDeps, timeoutMs: config.commandTimeoutMs, signal: activity.signal, onInstall };
     for (const needs of added) {
       try {
-        const provide = async () => providePackages(executor, needs, await this.open(), options);
+        const provide = async () => providePackages(executor, needs, await this.both, options);
         this.#limitations.push(
           ...(await activity.step("packages", "both", `preparing packages (${needs.head.manager.program})`, provide)),
         );
@@ -170,6 +175,7 @@ export class Sides implements AsyncDisposable {
   async [Symbol.asyncDispose]() {
     const { entry, lock } = this.#slot;
     try {
+      await Promise.allSettled([this.both]);
       const bytes = this.#open.reduce(
         (sum, { tree, sandbox }) => sum + tree.listing.roughCount * BYTES_PER_FILE + sandbox.packageBytes,
         0,

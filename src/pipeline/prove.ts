@@ -1,5 +1,6 @@
 import { repositoryPathOf } from "../change/change.ts";
 import type { ChangeOptions } from "../change/input.ts";
+import { Sides } from "../checkout/sides.ts";
 import { Repeat } from "../config/schema.ts";
 import type { Summary } from "../evidence/summary.ts";
 import { parseShard, type Shard } from "../proof/shard.ts";
@@ -42,8 +43,10 @@ export async function proveChange(options: ProveOptions = {}): Promise<Summary> 
       },
     };
     await using workbench = await openWorkbench(session, options);
+    // Opened first, so that their packages are checked while all else gets ready.
+    await using sides = new Sides(workbench);
     using run = await beginRun(session, "prove", plan);
-    return await runStages({ session, run, plan, workbench, options });
+    return await runStages({ session, run, plan, workbench, sides, options });
   });
 }
 

@@ -1,3 +1,4 @@
+import type { Sides } from "../checkout/sides.ts";
 import type { Workbench } from "../checkout/workbench.ts";
 import type { OpenRun } from "../evidence/run.ts";
 import type { Summary } from "../evidence/summary.ts";
@@ -16,6 +17,8 @@ export interface Pipeline {
   plan: Plan;
   /** Present only where the user has agreed to run project code. */
   workbench: Workbench | undefined;
+  /** For the plan's proof. */
+  sides?: Sides;
   /** Present only where a model may be asked. Without it, the stages take its answers from the run. */
   consultation?: Consultation;
   options: ExecutionOptions;

@@ -48,9 +48,10 @@ export async function runStages(pipeline: Pipeline): Promise<Summary> {
   return conclude(pipeline, results);
 }
 
-async function proofStage({ plan, workbench, options }: Pipeline, results: Results): Promise<void> {
-  if (!plan.proof || !workbench) return;
-  const proof = await prove(workbench, { ...plan.proof, tests: plan.proof.tests ?? undefined });
+async function proofStage({ plan, sides, options }: Pipeline, results: Results): Promise<void> {
+  if (!plan.proof || !sides) return;
+  const { workbench } = sides;
+  const proof = await prove(sides, { ...plan.proof, tests: plan.proof.tests ?? undefined });
   addProof(results, proof);
 
   const { shard, ...asked } = plan.proof;

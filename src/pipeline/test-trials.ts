@@ -1,4 +1,5 @@
 import type { TreeEdits } from "../change/file-tree.ts";
+import { Sides } from "../checkout/sides.ts";
 import type { Workbench } from "../checkout/workbench.ts";
 import type { StoredRun } from "../evidence/run.ts";
 import type { GeneratedTest } from "../generate/generated-test.ts";
@@ -18,7 +19,8 @@ export async function withTest(
 export async function proveTest(run: StoredRun, workbench: Workbench, test: GeneratedTest): Promise<Proof> {
   const added = await withTest(run, workbench, test);
   const { repeat } = workbench.config.proof;
-  const proof = await prove(workbench, { tests: [test.path], added, repeat, related: false, hunks: false });
+  await using sides = new Sides(workbench);
+  const proof = await prove(sides, { tests: [test.path], added, repeat, related: false, hunks: false });
   // The project's other tests have a stage of their own.
   const limitations = proof.limitations.filter(({ code }) => code !== "related-skipped");
   const skipped = proof.differential.tests.find(({ base, head }) => base === "skipped" || head === "skipped");

@@ -30,7 +30,7 @@ export class Engine implements AsyncDisposable {
   }
 
   readonly bench = once(async () => {
-    const side = await this.sides.open();
+    const side = await this.sides.both;
     for (const each of Object.values(side)) each.tree = this.trees[each.name];
     this.#bench = new Bench(this.sides, side, this.selection.roles.base.source.files);
     return this.#bench;

@@ -1,6 +1,5 @@
 import type { TreeEdits } from "../change/file-tree.ts";
-import { Sides } from "../checkout/sides.ts";
-import type { Workbench } from "../checkout/workbench.ts";
+import type { Sides } from "../checkout/sides.ts";
 import { once } from "../support/collections.ts";
 import { caveat, gap, type Limitation } from "../support/limitation.ts";
 import { adviceFor } from "./advice.ts";
@@ -42,12 +41,10 @@ export interface Proof {
 }
 
 /** The whole proof: the change's own tests, then the tests around it, then its hunks. */
-export async function prove(workbench: Workbench, options: ProofOptions): Promise<Proof> {
+export async function prove(sides: Sides, options: ProofOptions): Promise<Proof> {
+  const { workbench } = sides;
   const { change, config, activity } = workbench;
   const { repeat, shard } = options;
-  // Opened first, so that their packages are checked while the tests are selected.
-  await using sides = new Sides(workbench);
-  await sides.open();
   const selection = await activity.time("selection", () => selectTests(change, config, options.tests, options.added));
   await using engine = new Engine(sides, selection, repeat);
   const maker = new RowMaker(engine);

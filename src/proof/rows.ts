@@ -12,6 +12,7 @@ import type { TestRow } from "./differential.ts";
 import type { Engine } from "./engine.ts";
 import type { Job } from "./jobs.ts";
 import { MissingApi } from "./missing/missing-api.ts";
+import { reachOf } from "./missing/reach.ts";
 import { skippedInstallScripts } from "./skipped-scripts.ts";
 
 /** Best effort, since libraries throw plain errors for failed checks. It never changes a verdict. */
@@ -51,6 +52,7 @@ export class RowMaker {
       const [block] = script ? outlineOf(script) : [];
       await edits.wasWritten(file, block);
       await missingApi.importedBy(file);
+      if (script && block) reachOf(script, [block.node]);
     }
     await missingApi.newNames();
   }

@@ -40,8 +40,8 @@ export class CacheEntry {
   readonly #lockFolder: string;
   readonly #receipt: string;
 
-  constructor(shelf: Shelf, key: string) {
-    this.folder = path.join(shelfFolder(shelf), key);
+  constructor(shelf: Shelf, key: string, home = shelfFolder(shelf)) {
+    this.folder = path.join(home, key);
     this.#lockFolder = `${this.folder}.lock`;
     this.#receipt = path.join(this.folder, "bytes");
   }
@@ -93,6 +93,11 @@ export class CacheEntry {
   }
 }
 
+function entriesOn(shelf: Shelf): CacheEntry[] {
+  const home = shelfFolder(shelf);
+  return listFolder(home).flatMap(({ name }) => (name.endsWith(".lock") ? [] : new CacheEntry(shelf, name, home)));
+}
+
 interface Trim {
   limitMb?: number;
   /** Deleting is slow, and a verdict should not wait for it. What this leaves, the next trim finishes. */
@@ -105,12 +110,9 @@ export function trimCache({
   budgetMs = Infinity,
 }: Trim = {}): number {
   const deadline = performance.now() + budgetMs;
-  const entries = SHELVES.flatMap((shelf) =>
-    listFolder(shelfFolder(shelf))
-      .filter(({ name }) => !name.endsWith(".lock"))
-      .map(({ name }) => new CacheEntry(shelf, name))
-      .map((entry) => ({ entry, bytes: entry.bytes, lastUsedMs: entry.lastUsedMs })),
-  ).sort((a, b) => a.lastUsedMs - b.lastUsedMs);
+  const entries = SHELVES.flatMap(entriesOn)
+    .map((entry) => ({ entry, bytes: entry.bytes, lastUsedMs: entry.lastUsedMs }))
+    .sort((a, b) => a.lastUsedMs - b.lastUsedMs);
   const excess = entries.reduce((sum, { bytes }) => sum + bytes, 0) - limitMb * 2 ** 20;
   let freed = 0;
   for (const { entry, bytes, lastUsedMs } of entries) {

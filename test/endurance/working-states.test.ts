@@ -82,7 +82,7 @@ test.if(process.platform === "linux")("any working state is laid out byte for by
     const layOut = async (session) => {
       await using workbench = await openWorkbench(session, {});
       await using sides = new Sides(workbench);
-      const opened = await sides.open();
+      const opened = await sides.both;
       const both = [opened.base, opened.head];
       await sides.install([]);
       expect(both.map(({ files }) => entriesBelow(files.root))).toEqual([base, head]);

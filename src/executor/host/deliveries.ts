@@ -2,6 +2,7 @@ import { once } from "node:events";
 import path from "node:path";
 import { Worker } from "node:worker_threads";
 import pLimit from "p-limit";
+import { remember } from "../../support/collections.ts";
 import { keyOf } from "../../support/digest.ts";
 import { embedBundle } from "../../support/embed.ts" with { type: "macro" };
 import { listFolder, remove, writeFile } from "../../support/files.ts";
@@ -39,6 +40,8 @@ async function digestInThread(root: string, listFile: string): Promise<string> {
 export class Deliveries {
   readonly #digestsAhead = new Map<string, Promise<string | undefined>>();
 
+  readonly #records = new Map<string, Delivery | undefined>();
+
   constructor(readonly root: string) {}
 
   /** Checking every installed file takes as long as all else before the first test, so it starts early, in a thread. */
@@ -59,7 +62,8 @@ export class Deliveries {
   }
 
   of(install: Install): Delivery | undefined {
-    return readSealed<Delivery>(this.#fileOf(install));
+    const file = this.#fileOf(install);
+    return remember(this.#records, file, () => readSealed<Delivery>(file));
   }
 
   async isIntact(install: Install): Promise<boolean> {
@@ -73,6 +77,7 @@ export class Deliveries {
     const paths = installedPaths(this.root, install.folders);
     const { digest, bytes } = fingerprintOf(this.root, paths);
     const tops = keyOf(topsOf(this.root, install.folders));
+    this.#records.clear();
     writeFile(`${this.#fileOf(install)}.paths`, paths.join("\0"));
     writeSealed(this.#fileOf(install), { key: install.key, origin, tops, digest, bytes, record } satisfies Delivery);
   }
@@ -80,6 +85,7 @@ export class Deliveries {
   /** Removes the packages, and the record first. */
   takeBack(install: Install): void {
     this.forgetChecks();
+    this.#records.clear();
     for (const target of [this.#fileOf(install), ...install.folders]) remove(path.resolve(this.root, target));
   }
 

@@ -15,8 +15,8 @@ const hasConfig = Object.keys(PROJECT_CONFIG).length > 0;
 const defaultOf = (module: { default?: unknown }): object =>
   module.default ? defaultOf(module.default as object) : module;
 
-type Use = NonNullable<Project["use"]> & { defaultBrowserType?: string };
-type FullProject = Project & { use: Use };
+type Use = NonNullable<PlaywrightTestConfig["use"]> & { defaultBrowserType?: string };
+type FullProject = Omit<Project, "use"> & { use: Use };
 
 const browserOf = (use: Use) => use.browserName ?? use.defaultBrowserType ?? "chromium";
 const channelOf = ({ channel }: Use) => (channel === "chromium" ? undefined : channel);
