@@ -32,10 +32,12 @@ export const jobsOf = (repo: string, commit: string) =>
     };
   });
 
-const COVERAGE_OFF: Record<string, string[]> = {
+const PLAIN_FLAGS: Record<string, string[]> = {
   vitest: ["--no-coverage"],
   jest: ["--coverage=false", "--runTestsByPath"],
   tap: ["--no-coverage"],
+  // A test that fails on base may leave a server open.
+  mocha: ["--exit"],
 };
 
 function optionsIn(root: string, cwd: string, env: object = {}) {
@@ -50,7 +52,7 @@ function optionsIn(root: string, cwd: string, env: object = {}) {
 export function runBare({ suite: { invocation }, files }: Job, root: string, extra: string[] = []): void {
   const args = [
     ...extra,
-    ...(COVERAGE_OFF[invocation.runner.name] ?? []),
+    ...(PLAIN_FLAGS[invocation.runner.name] ?? []),
     ...files.map((file) => `./${relativeTo(invocation.cwd, file)}`),
   ];
   const { line, cwd, env } = commandFor(invocation, { args });
