@@ -67,7 +67,7 @@ export class Git {
       child.on("error", (error) => reject(systemCodeOf(error) === "ENOENT" ? gitMissing() : error));
       child.on("close", (exitCode) => {
         if (exitCode === 0) resolve(Buffer.concat(chunks));
-        else if (/No space left|unable to write/.test(complaint))
+        else if (/No space left|Out of diskspace|unable to write/.test(complaint))
           reject(diskFull(`git ${args[0]}: ${complaint.trim()}`));
         else
           reject(

@@ -12,7 +12,7 @@ import { SummarySchema } from "../evidence/summary.ts";
 import { latestOf } from "../generate/generated-test.ts";
 import { generatedTestsOf, rejectionOf } from "../generate/stored-tests.ts";
 import { stageFailed } from "../support/errors.ts";
-import { firstLinkOn, readBytes, statOf } from "../support/files.ts";
+import { firstLinkOn, PARTIAL_SUFFIX, readBytes, remove, statOf } from "../support/files.ts";
 import { folderOf, foldersUpFrom } from "../support/paths.ts";
 import { nameSome, shortId } from "../support/text.ts";
 import { reasonToKeep } from "./keeping.ts";
@@ -52,7 +52,7 @@ export const applyRun = (options: ApplyOptions = {}): Promise<Applied> =>
     if (rejection) throw rejection;
     await requireSameSource(run, repository);
 
-    const written = writeNew(repository.root, test.path, run.bytes(test.artifact));
+    const written = writeNew(run, test.path, run.bytes(test.artifact));
     if (run.has(ARTIFACTS.summary))
       run.save({ keptFor: reasonToKeep(run.root, run.json(ARTIFACTS.summary, SummarySchema)) });
     return { runId: run.id, path: test.path, written };
@@ -82,7 +82,7 @@ async function requireSameSource(run: StoredRun, repository: Repository): Promis
   if (edited.length > 0) throw moved(`${nameSome(edited)} changed after the run`, "Undo that");
 }
 
-function writeNew(root: string, file: string, content: Buffer): boolean {
+function writeNew({ root, folder: runFolder }: StoredRun, file: string, content: Buffer): boolean {
   const target = path.join(root, file);
   const isFile = (folder: string) => statOf(path.join(root, folder))?.isDirectory() === false;
   const obstacle = firstLinkOn(root, file) ?? foldersUpFrom(folderOf(file)).find(isFile);
@@ -92,6 +92,17 @@ function writeNew(root: string, file: string, content: Buffer): boolean {
     throw stageFailed("FILE_IN_THE_WAY", message, "Move it elsewhere, and run the command again.");
   }
   fs.mkdirSync(path.dirname(target), { recursive: true });
-  fs.writeFileSync(target, content, { flag: "wx" });
+  // A link appears whole or not at all, whenever we are killed, and it never replaces a file.
+  const draft = path.join(runFolder, `applied${PARTIAL_SUFFIX}`);
+  remove(draft);
+  fs.writeFileSync(draft, content);
+  try {
+    fs.linkSync(draft, target);
+  } catch {
+    // Some file systems have no hard links.
+    fs.writeFileSync(target, content, { flag: "wx" });
+  } finally {
+    remove(draft);
+  }
   return true;
 }
