@@ -83,9 +83,7 @@ export class FileTree {
 
   submodules(): string[] {
     const listed = Array.from(this.listing.containing(`${SUBMODULE_MODE} commit `), ([file]) => file);
-    return this.#withEdits([], (file) => this.edits.get(file)?.mode === SUBMODULE_MODE).concat(
-      listed.filter((file) => !this.edits.has(file) && this.entry(file)?.mode === SUBMODULE_MODE),
-    );
+    return this.#withEdits(listed, (file) => this.entry(file)?.mode === SUBMODULE_MODE);
   }
 
   #withEdits(listed: Iterable<string>, isWanted: (file: string) => boolean): string[] {

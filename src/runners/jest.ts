@@ -1,5 +1,5 @@
 import { embedScript } from "../support/embed.ts" with { type: "macro" };
-import { calledAs, covers, flagPattern } from "./patterns.ts";
+import { calledAs, covers, flagPattern, regExpOf } from "./patterns.ts";
 import { readOwnReport } from "./results.ts";
 import type { Runner } from "./runner.ts";
 
@@ -14,13 +14,7 @@ const isJest = calledAs(
   "kcd-scripts test",
 );
 
-function matchesRegExp(pattern: string, file: string): boolean {
-  try {
-    return new RegExp(pattern, "i").test(`/${file}`);
-  } catch {
-    return false;
-  }
-}
+const matchesRegExp = (pattern: string, file: string) => regExpOf(pattern, "i")?.test(`/${file}`) ?? false;
 
 export const jest: Runner = {
   name: "jest",

@@ -37,3 +37,12 @@ export const valuesOf = (flags: string[], name: RegExp): string[] =>
 
 /** `flagPattern("bail b")` matches `--bail`, `--no-bail` and `-b`. Each name is a regular expression. */
 export const flagPattern = (names: string) => new RegExp(`^--?(no-)?(${names.trim().split(/\s+/).join("|")})$`);
+
+/** Undefined where a project's pattern is no regular expression. */
+export function regExpOf(source: string, flags = ""): RegExp | undefined {
+  try {
+    return new RegExp(source, flags);
+  } catch {
+    return undefined;
+  }
+}

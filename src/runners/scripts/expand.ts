@@ -1,7 +1,7 @@
 import picomatch from "picomatch";
 import type { Package } from "../../source/packages.ts";
 import { joinPath } from "../../support/paths.ts";
-import { programNameOf } from "../patterns.ts";
+import { programNameOf, regExpOf } from "../patterns.ts";
 import { commandsIn, type SimpleCommand, type Word } from "./shell.ts";
 
 /** The state of the shell when a command runs. */
@@ -115,14 +115,6 @@ export const delegatesToWorkspace = ({ words }: Pick<Leaf, "words">) => {
 /** Whether a pattern for script names is simple enough to match quickly. */
 const isTame = (pattern: string) =>
   pattern.length <= 200 && pattern.split(/[*+]+/).length <= 5 && !/\)[*+]/.test(pattern);
-
-function regExpOf(source: string): RegExp | undefined {
-  try {
-    return new RegExp(source);
-  } catch {
-    return undefined;
-  }
-}
 
 /** Undefined where the command calls no script of this package. */
 function scriptsCalledBy(words: Word[], { manifest }: Package): { name: string; args: Word[] }[] | undefined {
