@@ -35,9 +35,9 @@ export function peakMbOf(pid: number | null | undefined): number {
   }
 }
 
-/** Our own time is the whole, less the project's tests, servers and builds, and the agent CLI. */
+/** Our own time is the whole, less the project's tests and builds, and the agent CLI. Servers start while their runner waits. */
 export const ownMsOf = (ms: number, timings: Record<string, number> = {}) =>
-  ["testsMs", "serversMs", "setupMs", "modelMs"].reduce((left, phase) => left - (timings[phase] ?? 0), ms);
+  ["testsMs", "setupMs", "modelMs"].reduce((left, phase) => left - (timings[phase] ?? 0), ms);
 
 export const showReading = ({ ownMs, peakMb }: { ownMs: number; peakMb: number }) =>
   `${Math.round(ownMs)} ms, ${Math.round(peakMb)} MB`;

@@ -12,6 +12,8 @@ export interface Command {
   /** Further folders for the front of the PATH, as `Sandbox.share` returned them. */
   tools?: string[] | undefined;
   timeoutMs?: number | undefined;
+  /** On the host, for a command that we keep waiting: the `performance.now` from which its time limit runs. */
+  busySince?: (() => number) | undefined;
   /** Keeps all of stdout, for a report that is printed. */
   keepsStdout?: boolean | undefined;
   /** Lets what the command leaves running, such as a database, live until the sandbox closes. */

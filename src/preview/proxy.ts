@@ -1,3 +1,5 @@
+import { portOf } from "../support/urls.ts";
+
 // The proxies that the environment names, read in one way for the browser and for our own requests.
 
 const variable = (name: string) => process.env[name] || process.env[name.toUpperCase()] || "";
@@ -22,9 +24,8 @@ export function directHosts(): string[] {
   return [...LOOPBACK, ...entries.map((entry) => entry.replace(/^\*?\./, "")).filter((entry) => HOST.test(entry))];
 }
 
-export function proxyFor({ protocol, hostname, port }: URL): URL | undefined {
-  const isSecure = protocol === "https:";
-  const names = [`.${hostname}`, `.${hostname}:${port || (isSecure ? 443 : 80)}`];
+export function proxyFor(url: URL): URL | undefined {
+  const names = [`.${url.hostname}`, `.${url.hostname}:${portOf(url)}`];
   const isDirect = directHosts().some((host) => host === "*" || names.some((name) => name.endsWith(`.${host}`)));
-  return isDirect ? undefined : proxyOf(isSecure ? "https" : "http");
+  return isDirect ? undefined : proxyOf(url.protocol === "https:" ? "https" : "http");
 }

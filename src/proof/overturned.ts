@@ -80,7 +80,7 @@ export async function findOverturned(engine: Engine, files: string[], rows: Test
   const trees = { base: plainBase, head: headWithOldTests };
   const overturned: Overturned[] = [];
   const work = async (job: Job) => {
-    const only = job.suite.linesOf && (await linesOfRewritten(engine, job.files));
+    const only = job.suite.canNarrow && (await linesOfRewritten(engine, job.files));
     if (only?.size === 0) return job.files;
     const options = { order: "head-first", purpose: "base's version", trees, only } as const;
     const { pairs, collected } = await engine.compare(only ? { ...job, files: [...only.keys()] } : job, options);

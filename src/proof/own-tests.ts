@@ -1,11 +1,10 @@
-import { outlineOf } from "../runners/outline.ts";
-import { filterAsync } from "../support/collections.ts";
 import { aboutEach, gap, type Limitation } from "../support/limitation.ts";
 import { classifyDifferential } from "./classify.ts";
 import type { TestRow } from "./differential.ts";
 import type { Engine } from "./engine.ts";
 import { reasonFor } from "./explain.ts";
 import type { Job } from "./jobs.ts";
+import { phasesOf } from "./phases.ts";
 import type { RowMaker } from "./rows.ts";
 import { hasTestName } from "./selection/conventions.ts";
 
@@ -45,33 +44,6 @@ export async function proveOwnTests(engine: Engine, maker: RowMaker, files: stri
     ),
   );
   return { rows, jobs, limitations };
-}
-
-/** Browser tests are slow. Those that the change wrote go first, so that their verdict is on screen while the rest run. */
-async function phasesOf(
-  engine: Engine,
-  job: Job,
-): Promise<{ only?: Map<string, number[]>; order: "in-turn" | "together" }[]> {
-  if (!job.suite.linesOf) return [{ order: "in-turn" }];
-  await (await engine.bench()).prepare(job, engine.trees);
-  const [written, others] = [new Map<string, number[]>(), new Map<string, number[]>()];
-  for (const file of job.files) {
-    const [lines, script] = [job.suite.linesOf(file), await engine.selection.roles.head.source.script(file)];
-    if (!lines || !script) return [{ order: "in-turn" }];
-    const tests = outlineOf(script).filter(({ kind }) => kind === "test");
-    const blocks = await filterAsync(tests, (block) => engine.edits.wasWritten(file, block));
-    const isWritten = (line: number) =>
-      blocks.some(({ node: { loc } }) => loc && loc.start.line <= line && line <= loc.end.line);
-    for (const line of lines) {
-      const phase = isWritten(line) ? written : others;
-      phase.set(file, [...(phase.get(file) ?? []), line]);
-    }
-  }
-  if (written.size === 0 || others.size === 0) return [{ order: "in-turn" }];
-  return [
-    { only: written, order: "in-turn" },
-    { only: others, order: "together" },
-  ];
 }
 
 function rowForEmptyFile(file: string): TestRow {

@@ -11,10 +11,9 @@ import type { Call, Invocation, Launch } from "./runner.ts";
 /** Keeps a command line within what Windows allows. */
 const MAX_ARGUMENT_LENGTH = process.platform === "win32" ? 6000 : 100_000;
 
-export interface RunOptions {
+export interface RunOptions extends Pick<Command, "timeoutMs" | "busySince"> {
   /** What the run is for, in a few words. */
   purpose?: string | undefined;
-  timeoutMs?: number | undefined;
 }
 
 /** Runs test files on a side. Each file gets a result, whatever happens. */
@@ -53,7 +52,12 @@ function addReporter(side: Side, reportPath: string, extension: string, code: st
   return reporter.path;
 }
 
-async function runOnce(invocation: Invocation, side: Side, files: string[], { purpose, timeoutMs }: RunOptions) {
+async function runOnce(
+  invocation: Invocation,
+  side: Side,
+  files: string[],
+  { purpose, timeoutMs, busySince }: RunOptions,
+) {
   const { runner, cwd } = invocation;
   const reportFile = side.scratchFile("report");
   const call: Call = {
@@ -68,6 +72,7 @@ async function runOnce(invocation: Invocation, side: Side, files: string[], { pu
     ...commandFor(invocation, await runner.launch(call), quoterFor(side.sandbox)),
     keepsStdout: runner.printsReport,
     timeoutMs,
+    busySince,
   };
   const message = `${runner.name}: ${files.length === 1 ? files[0] : count(files.length, "file")}${purpose ? ` (${purpose})` : ""}`;
   const result = await side.run("tests", message, command);

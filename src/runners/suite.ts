@@ -28,16 +28,16 @@ export interface Suite {
   /** Whether the sides need the same port, or the like. */
   takesTurns: boolean;
   repeatsInOneRun?: boolean;
-  /** Whether the runner can start up without running any of the tests or their set-up. */
+  /** Whether, on the host, the runner can start up without running any of the tests or their set-up. */
   canHold?: boolean;
   limitations: Limitation[];
   /** The runner's own reports, by their paths in the run's docs folder. */
   reports?: Record<string, Buffer>;
   run(side: Side, files: string[], options: SuiteRunOptions): Promise<FileRuns>;
-  /** Does ahead of time, for all sides at once, what their first runs would. */
-  warmUp?(sides: Side[]): Promise<void>;
-  /** The lines of a file's tests, where each can run by itself. */
-  linesOf?(file: string): number[] | undefined;
+  /** Whether each of a file's tests can run by itself, through `only`. */
+  canNarrow?(file: string): boolean;
+  /** The lines of all a file's tests, as the runner lists them. Undefined where some lie in other files. */
+  linesOf?(side: Side, file: string): Promise<number[] | undefined>;
   /** What a failed test on base asked for that only head has, where only running shows it. */
   missingFor?(test: TestResult, sides: { base: Side; head: Side }, sourceFiles: string[]): Promise<string | undefined>;
   /** Ends what it keeps running on a side. */

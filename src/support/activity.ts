@@ -23,7 +23,8 @@ export class Activity {
   readonly #onEvent: ActivityOptions["onEvent"];
   readonly #startedAt = performance.now();
   readonly #phases = new Map<string, { running: number; since: number; totalMs: number }>();
-
+  /** Steps may overlap on a lane, as when a server starts while its runner waits. */
+  readonly #lanes = new Map<string, Set<ProgressEvent>>();
   readonly #chores = new Map<string, (() => Promise<unknown>)[]>();
 
   constructor({ signal, onEvent }: ActivityOptions = {}) {
@@ -37,11 +38,14 @@ export class Activity {
 
   /** Shows `message` on a lane while `work` runs, and counts the time towards `phase`. */
   async step<T>(phase: string, lane: string, message: string, work: () => Promise<T>): Promise<T> {
-    this.#onEvent?.({ type: "step", lane, message });
+    const event = { type: "step", lane, message } as const;
+    const inHand = remember(this.#lanes, lane, () => new Set()).add(event);
+    this.#onEvent?.(event);
     try {
       return await this.time(phase, work);
     } finally {
-      this.#onEvent?.({ type: "idle", lane });
+      inHand.delete(event);
+      this.#onEvent?.([...inHand].at(-1) ?? { type: "idle", lane });
     }
   }
 

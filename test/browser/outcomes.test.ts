@@ -91,12 +91,15 @@ test("a spec is never handed to the unit runner, though its folder fits", async 
   expectVerdict(result, "regression-proof");
 });
 
-test("a spec that does not compile is named, and starts no server", async () => {
-  const result = await prove(makeRepo(webShop(), { ...WEB_FIX, "e2e/total.spec.ts": specFile("test(((") }));
+test.each([
+  ["starts", {}],
+  ["does not start", { "server.js": "process.exit(1);" }],
+])("a spec that does not compile is named, where the server %s", async (_, broken) => {
+  const change = { ...WEB_FIX, "e2e/total.spec.ts": specFile("test(((") };
+  const result = await prove(makeRepo({ ...webShop(), ...broken }, change));
   expectVerdict(result, "invalid");
   expect(result.json.differential.reason).toMatch(/total\.spec\.ts does not load.*SyntaxError/);
-  expect(result.json.playwrightReport).toBeNull();
-  expect(result.json.commands.filter(({ command }) => command.includes("server.js"))).toEqual([]);
+  expect(result.json.playwrightReport === null).toBe("server.js" in broken);
 });
 
 test.if(process.platform === "linux")(

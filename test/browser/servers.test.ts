@@ -132,3 +132,18 @@ test.if(process.platform !== "win32")("Ctrl-C leaves no server behind", async ()
   expectError(await prove(repo, [], { onSpawn }), "INTERRUPTED", 130);
   expect(await isListening(port)).toBe(false);
 });
+
+test("what the config makes of PORT is each side's own, for its server too", async () => {
+  const config = `(process.env.SHOP_PORT ??= process.env.PORT, { webServer: ${ANY_PORT} })`;
+  const repo = makeRepo(ownConfig(config, { "server.js": staticServer("process.env.SHOP_PORT") }), WEB_FIX);
+  expectVerdict(await prove(repo), "regression-proof");
+});
+
+test("a spec that the config leaves out is not blamed for a server that cannot start, nor does it wait for a build", async () => {
+  for (const command of ["node absent.js", "node build.js && node server.js"]) {
+    const config = `{ testIgnore: "**/total.spec.ts", webServer: { ...${ANY_PORT}, command: "${command}" } }`;
+    const result = await prove(makeRepo(ownConfig(config), WEB_FIX));
+    expect(limitation(result, "not-collected")).toContain("total.spec.ts");
+    expect(result.json.commands.filter((each) => each.command.includes("build.js"))).toEqual([]);
+  }
+});

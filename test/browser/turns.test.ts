@@ -2,7 +2,7 @@ import { expect, test } from "bun:test";
 import path from "node:path";
 import { expectVerdict, prove, rowNamed } from "../support/cli.ts";
 import { makeRepo, newFolder, read } from "../support/repos.ts";
-import { FIXED, specFile, webShop } from "../support/shop.ts";
+import { configWith, FIXED, specFile, staticServer, webShop } from "../support/shop.ts";
 
 /** A change with one test, in which `note` adds to a log that both sides share. */
 async function proveWithLog(body, repeat, more = () => ({})) {
@@ -38,8 +38,8 @@ test("repeats share a run, and one of them that differs makes the test flaky", a
   const steady = await proveWithLog(TAKES_TIME, 3);
   expectVerdict(steady.result, "regression-proof");
   expect(steady.log.filter((line) => line === "base ends")).toHaveLength(3);
-  // The listing, the first runs, and the repeats.
-  expect(steady.result.json.commands.filter(({ command }) => command.includes("--config="))).toHaveLength(5);
+  // Each side's first run, and its repeats.
+  expect(steady.result.json.commands.filter(({ command }) => command.includes("--config="))).toHaveLength(4);
 
   const passesAtTimes =
     'note("runs"); expect(side === "head" || test.info().repeatEachIndex === 1 || times("runs") === 5).toBe(true);';
@@ -54,4 +54,15 @@ test("a test that cannot run beside itself is repeated alone", async () => {
   const { result, log } = await proveWithLog(locks, 3);
   expectVerdict(result, "regression-proof");
   expect(log.slice(-4)).toEqual(["head runs", "base runs", "head runs", "base runs"]);
+});
+
+test("a runner's wait for its turn does not count towards its time limit, and a hang still does", async () => {
+  const slowServer = () => ({
+    ...configWith({ webServer: { command: "node server.js", url: "http://localhost:{port}" }, commandTimeoutMs: 6000 }),
+    "server.js": `await new Promise((resolve) => setTimeout(resolve, 7000));\n${staticServer()}`,
+  });
+  const hangsOnBase = 'note("begins"); if (side === "base") await new Promise(() => {});';
+  const { result, log } = await proveWithLog(hangsOnBase, 1, slowServer);
+  expect(log).toEqual(["head begins", "base begins"]);
+  expect(result.json.differential.tests[0]).toMatchObject({ head: "passed", base: "timed-out" });
 });

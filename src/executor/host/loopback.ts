@@ -1,6 +1,7 @@
 import http from "node:http";
 import https from "node:https";
 import net from "node:net";
+import { portOf } from "../../support/urls.ts";
 import type { Loopback } from "../executor.ts";
 
 const ADDRESSES = ["127.0.0.1", "::1"];
@@ -35,16 +36,16 @@ export const hostLoopback: Loopback = {
   },
 
   async statusOf(url, timeoutMs) {
-    const { protocol, host, hostname, port, pathname, search } = new URL(url);
-    const portNumber = Number(port || (protocol === "https:" ? 443 : 80));
+    const { protocol, host, hostname, pathname, search } = new URL(url);
+    const port = portOf(new URL(url));
     for (const address of hostname.endsWith("localhost") ? ADDRESSES : [hostname.replace(/[[\]]/g, "")]) {
-      if (!(await accepts(address, portNumber))) continue;
+      if (!(await accepts(address, port))) continue;
       const client = protocol === "https:" ? https : http;
       // An agent of our own keeps a proxy from answering in the server's place.
       const agent = new client.Agent({ rejectUnauthorized: false });
       const request = {
         host: address,
-        port: portNumber,
+        port,
         path: pathname + search,
         headers: { host, accept: "*/*" },
         agent,

@@ -37,7 +37,13 @@ export function startProcess(command: Command, { cwd, env, owner, signal }: Laun
     if (child.exitCode === null && child.signalCode === null) void endProcesses(owner, child.pid);
   };
   const onAbort = () => force("killed");
-  const timer = command.timeoutMs ? setTimeout(() => force("timed-out"), command.timeoutMs) : undefined;
+  let timer: NodeJS.Timeout | undefined;
+  const watchLimit = (limitMs: number) => {
+    const leftMs = Math.max(startedAt, command.busySince?.() ?? 0) + limitMs - performance.now();
+    if (leftMs > 0) timer = setTimeout(watchLimit, leftMs, limitMs);
+    else force("timed-out");
+  };
+  if (command.timeoutMs) watchLimit(command.timeoutMs);
   signal.addEventListener("abort", onAbort);
   if (signal.aborted) onAbort();
 

@@ -42,19 +42,28 @@ export class Bench implements AsyncDisposable {
     this.preparation = new Preparation(sides, plainBase);
   }
 
-  /** Readies both sides at once, so that neither is busy while the other's tests run. `run` reports any failure. */
-  async prepare(job: Job, trees: Trees): Promise<void> {
+  /**
+   * Readies both sides at once, so that neither is busy while the other's tests run.
+   * Returns whether head is ready. `run` reports any failure.
+   */
+  async prepare(job: Job, trees: Trees): Promise<boolean> {
     const both = [this.side.head, this.side.base];
     try {
       await this.#install(job);
     } catch (error) {
-      if (error instanceof SideFailure) return;
+      if (error instanceof SideFailure) return false;
       throw error;
     }
-    if (job.sharedDatabase) return;
+    if (job.sharedDatabase) return false;
     await allFinished(both.map((side) => this.#moveTo(side, trees[side.name])));
     await this.#runSteps(job, both);
-    if (!both.some((side) => this.preparation.failureOf(side, this.#stepsOf(job)))) await job.suite.warmUp?.(both);
+    return !this.preparation.failureOf(this.side.head, this.#stepsOf(job));
+  }
+
+  /** The lines of a file's tests on head, where the suite can list them now. */
+  async linesOf(job: Job, trees: Trees, file: string): Promise<number[] | undefined> {
+    const isReady = await this.prepare(job, trees);
+    return isReady ? job.suite.linesOf?.(this.side.head, file) : undefined;
   }
 
   async run(job: Job, name: SideName, tree: FileTree, files: string[], options: BenchOptions = {}): Promise<Sightings> {

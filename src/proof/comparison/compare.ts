@@ -6,7 +6,7 @@ import { stemOf } from "../selection/conventions.ts";
 import type { Sightings } from "./bench.ts";
 import { type Pair, pairTests } from "./pairs.ts";
 import { differs, repeatDifferences, seeAgainInTurn } from "./repeats.ts";
-import { type Comparison, isIsolated, mayOverlap, type Round, runRound, runStaggered } from "./round.ts";
+import { type Comparison, isIsolated, mayHold, mayOverlap, type Round, runRound } from "./round.ts";
 import { type FileSighting, isBad, type Sighting } from "./sightings.ts";
 
 const MISSES_A_FILE =
@@ -52,10 +52,10 @@ export async function compare(comparison: Comparison): Promise<{ pairs: Pair[]; 
 async function firstRound(comparison: Comparison): Promise<Round> {
   const { bench, job, trees, order, only, purpose } = comparison;
   if (order !== "head-first" && (order === "together" || isIsolated(comparison)) && mayOverlap(comparison)) {
-    return runRound(comparison, job.files, { only, purpose, isQuiet: order === "together" }, true);
+    return runRound(comparison, job.files, { only, purpose, isQuiet: order === "together" }, { overlaps: true });
   }
-  if (order === "in-turn" && job.suite.canHold && mayOverlap(comparison))
-    return runStaggered(comparison, { only, purpose });
+  if (order === "in-turn" && mayHold(comparison))
+    return runRound(comparison, job.files, { only, purpose }, { overlaps: false });
   const startedAt = performance.now();
   const head = await bench.run(job, "head", trees.head, job.files, {
     only,

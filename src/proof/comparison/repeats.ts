@@ -3,7 +3,7 @@ import type { SuiteRunOptions } from "../../runners/suite.ts";
 import { groupBy, unique } from "../../support/collections.ts";
 import type { Job } from "../jobs.ts";
 import type { Pair } from "./pairs.ts";
-import { type Comparison, isIsolated, mayOverlap, type Round, runRound } from "./round.ts";
+import { type Comparison, isIsolated, mayHold, mayOverlap, type Pace, type Round, runRound } from "./round.ts";
 import { isBad, isSame, type Sighting, sightingOf } from "./sightings.ts";
 
 const SIDES = ["head", "base"] as const;
@@ -20,14 +20,14 @@ export function differs({ base, head }: Pair): boolean {
 }
 
 /** Runs just these tests where the suite can, and else their files. */
-function rerun(comparison: Comparison, pairs: Pair[], options: SuiteRunOptions, together: boolean): Promise<Round> {
+function rerun(comparison: Comparison, pairs: Pair[], options: SuiteRunOptions, pace: Pace): Promise<Round> {
   const byFile = groupBy(pairs, ({ file }) => file);
   const only = new Map<string, number[]>();
   for (const [file, tests] of byFile) {
     const lines = tests.flatMap(({ head, base }) => (head.result ?? base.result)?.line ?? []);
-    if (comparison.job.suite.linesOf?.(file) && lines.length === tests.length) only.set(file, unique(lines));
+    if (comparison.job.suite.canNarrow?.(file) && lines.length === tests.length) only.set(file, unique(lines));
   }
-  return runRound(comparison, [...byFile.keys()], { ...options, only }, together);
+  return runRound(comparison, [...byFile.keys()], { ...options, only }, pace);
 }
 
 function seenIn(round: Round, side: SideName, { file, identity }: Pair): Sighting {
@@ -36,7 +36,7 @@ function seenIn(round: Round, side: SideName, { file, identity }: Pair): Sightin
 }
 
 export async function seeAgainInTurn(comparison: Comparison, pairs: Pair[]): Promise<void> {
-  const round = await rerun(comparison, pairs, { purpose: "again, in turn" }, false);
+  const round = await rerun(comparison, pairs, { purpose: "again, in turn" }, { overlaps: false });
   for (const pair of pairs) for (const side of SIDES) pair[side] = seenIn(round, side, pair);
 }
 
@@ -54,15 +54,17 @@ function repeatsAfterFirst(repeat: number, { isFresh }: SuiteRunOptions, { suite
 export async function repeatDifferences(comparison: Comparison, pairs: Pair[]): Promise<void> {
   const { job, repeat } = comparison;
   const together = mayOverlap(comparison);
-  const repeatOnce = async (tests: Pair[], options: SuiteRunOptions, overlap: boolean) => {
+  const repeatOnce = async (tests: Pair[], options: SuiteRunOptions, pace: Pace) => {
     const rounds: Round[] = [];
     for (const run of tests.length > 0 ? repeatsAfterFirst(repeat, options, job) : [])
-      rounds.push(await rerun(comparison, tests, { ...options, ...run, isQuiet: true }, overlap));
+      rounds.push(await rerun(comparison, tests, { ...options, ...run, isQuiet: true }, pace));
     return (pair: Pair, side: SideName) =>
       rounds.map((round) => seenIn(round, side, pair)).filter((seen) => !isSame(seen, pair[side]));
   };
 
-  const deviationsOf = await repeatOnce(pairs, {}, together);
+  // In a browser, a failure is mostly a wait, which head's start can fill. With a fixed port, base's server is still up.
+  const leader = mayHold(comparison) && pairs.some(({ base }) => isBad(base)) ? "base" : undefined;
+  const deviationsOf = await repeatOnce(pairs, {}, { overlaps: together, leader });
   const isExcused = (pair: Pair, side: SideName) => {
     const deviations = deviationsOf(pair, side);
     if (deviations.length === 0 || job.suite.invocation.runner.isBrowser) return true;
@@ -74,7 +76,7 @@ export async function repeatDifferences(comparison: Comparison, pairs: Pair[]): 
   const suspects = pairs.filter(
     (pair) => SIDES.some((side) => deviationsOf(pair, side).length > 0) && SIDES.every((side) => isExcused(pair, side)),
   );
-  const deviationsInTurn = await repeatOnce(suspects, { isFresh: true }, false);
+  const deviationsInTurn = await repeatOnce(suspects, { isFresh: true }, { overlaps: false });
 
   for (const pair of pairs) {
     const [head, base] = SIDES.map(

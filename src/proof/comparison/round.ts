@@ -21,37 +21,65 @@ export interface Comparison {
 
 export type Round = Record<SideName, Sightings>;
 
+/** How the two sides of a round share the machine. */
+export interface Pace {
+  overlaps: boolean;
+  /** The side that goes first. Where sides overlap, it gets a head start, and by default neither does. */
+  leader?: SideName | undefined;
+}
+
+type Run = (hold?: SuiteRunOptions["hold"]) => Promise<Sightings>;
+
 export const isIsolated = ({ bench }: Comparison) => bench.sides.workbench.executor.isolatesSides;
 export const mayOverlap = (comparison: Comparison) =>
   isIsolated(comparison) || !(comparison.job.suite.takesTurns || comparison.job.sharedDatabase);
+export const mayHold = (comparison: Comparison) =>
+  comparison.job.suite.canHold === true && !comparison.job.sharedDatabase && !isIsolated(comparison);
 
-/** Both runners start at once. Head's tests begin when base is idle, and base's when head's runner has ended. */
-export async function runStaggered({ bench, job, trees }: Comparison, options: SuiteRunOptions): Promise<Round> {
-  let onBaseIdle = () => {};
-  const baseIsIdle = new Promise<void>((resolve) => {
-    onBaseIdle = resolve;
+/** Starts a run. `ready` resolves when its tests could begin, or it has ended. They begin once `turn` has settled. */
+function startHeld(run: Run, turn?: () => Promise<unknown>) {
+  let onReady = () => {};
+  const ready = new Promise<void>((resolve) => {
+    onReady = resolve;
   });
-  // Each side's limit includes its wait for the other.
-  const timeoutMs = 2 * bench.sides.workbench.config.commandTimeoutMs;
-  const onHead = bench.run(job, "head", trees.head, job.files, { ...options, hold: () => baseIsIdle, timeoutMs });
   const hold = () => {
-    onBaseIdle();
-    return Promise.allSettled([onHead]);
+    onReady();
+    return Promise.allSettled([turn?.()]);
   };
-  const onBase = bench.run(job, "base", trees.base, job.files, { ...options, hold, timeoutMs }).finally(onBaseIdle);
-  const [head, base] = await allFinished([onHead, onBase]);
-  return { head, base };
+  return { ready, done: run(hold).finally(onReady) };
+}
+
+/** Both runners start at once. The first's tests begin when the second is idle, and the second's when the first has ended. */
+function staggered(first: Run, second: Run) {
+  const ofFirst = first(() => ready);
+  const { ready, done } = startHeld(second, () => ofFirst);
+  return allFinished([ofFirst, done]);
+}
+
+function withHeadStart(first: Run, second: Run) {
+  const { ready, done } = startHeld(first);
+  return allFinished([done, ready.then(() => second())]);
+}
+
+async function runBoth(first: Run, second: Run, { overlaps, leader }: Pace, canHold: boolean) {
+  if (!overlaps) return canHold ? staggered(first, second) : ([await first(), await second()] as const);
+  return canHold && leader ? withHeadStart(first, second) : allFinished([first(), second()]);
 }
 
 export async function runRound(
-  { bench, job, trees }: Comparison,
+  comparison: Comparison,
   files: string[],
   options: SuiteRunOptions,
-  together: boolean,
+  pace: Pace,
 ): Promise<Round> {
-  const run = (side: SideName) => bench.run(job, side, trees[side], files, options);
-  const [head, base] = together
-    ? await allFinished([run("head"), run("base")])
-    : [await run("head"), await run("base")];
+  const { bench, job, trees } = comparison;
+  const on = (side: SideName): Run => {
+    return (hold) => bench.run(job, side, trees[side], files, { ...options, hold });
+  };
+  if (pace.leader === "base") {
+    const [base, head] = await runBoth(on("base"), on("head"), pace, mayHold(comparison));
+    return { head, base };
+  }
+  const [head, base] = await runBoth(on("head"), on("base"), pace, mayHold(comparison));
   return { head, base };
 }

@@ -2,13 +2,15 @@ import fs from "node:fs";
 import os from "node:os";
 import { setTimeout as sleep } from "node:timers/promises";
 import type { BrowserType, PlaywrightTestConfig, Project } from "@playwright/test";
-import type { Settings, Survey } from "../playwright/settings.ts";
+import type { Orders, Settings } from "../playwright/settings.ts";
+import type { Survey } from "../playwright/survey.ts";
 
 // This runs inside Playwright, as a config beside the project's own, so that relative paths keep their meaning.
 
 /** The project's config module. It is empty where the project has none. */
 declare const PROJECT_CONFIG: { default?: unknown };
 declare const PLAYWRIGHT: Record<"chromium" | "firefox" | "webkit", BrowserType>;
+declare const warmUp: typeof import("./playwright-warm-up.ts").warmUp;
 
 const settings: Settings = JSON.parse(process.env.CHANGEFORGE_PLAYWRIGHT ?? "{}");
 const hasConfig = Object.keys(PROJECT_CONFIG).length > 0;
@@ -34,7 +36,6 @@ function surveyOf(config: PlaywrightTestConfig, projects: FullProject[]): Survey
       baseURL: use.baseURL,
     })),
     hasGlobalSetup: Boolean(config.globalSetup),
-    hasGlobalTimeout: Boolean(config.globalTimeout),
     browsers: Object.fromEntries(
       (["chromium", "firefox", "webkit"] as const).map((name) => [name, PLAYWRIGHT[name].executablePath()]),
     ),
@@ -55,7 +56,7 @@ function adapt({ use, ...project }: FullProject, kept: FullProject[], config: Pl
     outputDir: settings.outputDir,
     use: {
       ...use,
-      baseURL: settings.baseURLs?.[use.baseURL ?? ""] ?? use.baseURL,
+      baseURL: settings.orders?.baseURLs[use.baseURL ?? ""] ?? use.baseURL,
       headless: true,
       // With no limit of its own, a click on what never appears would use up the test's time, and prove nothing.
       actionTimeout: use.actionTimeout || (hasConfig ? timeout / 2 : 5000),
@@ -65,10 +66,50 @@ function adapt({ use, ...project }: FullProject, kept: FullProject[], config: Pl
       video: "off",
       ...(usesOurs && {
         channel: undefined,
-        launchOptions: { ...use.launchOptions, executablePath: settings.chromium },
+        launchOptions: { ...use.launchOptions, executablePath: settings.orders?.chromium },
       }),
     },
   };
+}
+
+async function contentOnceMade(file: string): Promise<string> {
+  while (!fs.existsSync(file)) await sleep(10);
+  return fs.readFileSync(file, "utf8");
+}
+
+function awaitAnswer(file: string): Promise<string> {
+  fs.writeFileSync(`${file}.awaited`, "");
+  return contentOnceMade(file);
+}
+
+/** Runs in Playwright's main process, whose variables the workers inherit. */
+async function getReady(config: PlaywrightTestConfig, projects: FullProject[]): Promise<void> {
+  const { surveyFile, ordersFile, gate } = settings;
+  if (surveyFile) fs.writeFileSync(surveyFile, JSON.stringify(surveyOf(config, projects)));
+  const orders: Orders | undefined | null = ordersFile ? JSON.parse(await awaitAnswer(ordersFile)) : settings.orders;
+  if (orders === null) process.exit();
+  if (!orders) return;
+  process.env.CHANGEFORGE_PLAYWRIGHT = JSON.stringify(Object.assign(settings, { orders, isReady: true }));
+  if (orders.port) process.env.PORT = orders.port;
+  else delete process.env.PORT;
+
+  const { chromium, coldPages } = orders;
+  // What goes wrong here is for the tests to find.
+  const warming =
+    chromium && coldPages.length > 0
+      ? await warmUp(PLAYWRIGHT.chromium, chromium, coldPages).catch(() => {})
+      : undefined;
+  const warm = Promise.allSettled([warming?.settled]).then(() => gate && fs.writeFileSync(`${gate}.warm`, ""));
+  // Where nothing of the project's comes before them, the workers start meanwhile, and they stop at the gate.
+  if (gate && !config.globalSetup && !config.globalTimeout) return;
+  await warm;
+  await passGate();
+}
+
+async function passGate(): Promise<void> {
+  if (!settings.gate) return;
+  await contentOnceMade(`${settings.gate}.warm`);
+  await awaitAnswer(settings.gate);
 }
 
 async function takeOver(): Promise<object> {
@@ -77,12 +118,9 @@ async function takeOver(): Promise<object> {
     ...project,
     use: { ...config.use, ...project.use },
   }));
-  if (settings.surveyFile) fs.writeFileSync(settings.surveyFile, JSON.stringify(surveyOf(config, projects)));
-  if (settings.gate && process.env.TEST_WORKER_INDEX) {
-    fs.writeFileSync(`${settings.gate}.reached`, "");
-    while (!fs.existsSync(settings.gate)) await sleep(5);
-  }
-  const kept = projects.filter((_, index) => !settings.leftOut?.includes(index));
+  if (!settings.isReady) await getReady(config, projects);
+  else if (process.env.TEST_WORKER_INDEX) await passGate();
+  const kept = projects.filter((_, index) => !settings.orders?.leftOut.includes(index));
   return {
     ...config,
     ...(!hasConfig && { testMatch: settings.files.map(exactly) }),

@@ -1,17 +1,38 @@
-// Opens pages once, so that a development server has compiled them, and done its reloading, before any test looks.
+import type { BrowserContext, BrowserType } from "@playwright/test";
 
-declare const WARM_UP: { from: string; module: string; chromium: string; urls: string[]; loadedMark: string };
+const LOAD_MS = 60_000;
+const SETTLE_MS = 5000;
+const LULL_MS = 40;
 
-const { chromium }: typeof import("playwright") = require("node:module").createRequire(WARM_UP.from)(WARM_UP.module);
+/** Gives a function that resolves at the next pause in a context's requests. */
+function watchRequests(context: BrowserContext): () => Promise<void> {
+  let [open, lastEndedAt] = [0, 0];
+  const onEnd = () => {
+    open--;
+    lastEndedAt = Date.now();
+  };
+  context
+    .on("request", () => open++)
+    .on("requestfinished", onEnd)
+    .on("requestfailed", onEnd);
+  return async () => {
+    const deadline = Date.now() + SETTLE_MS;
+    while ((open > 0 || Date.now() - lastEndedAt < LULL_MS) && Date.now() < deadline)
+      await new Promise((resolve) => setTimeout(resolve, LULL_MS / 2));
+  };
+}
 
-void chromium.launch({ executablePath: WARM_UP.chromium }).then(async (browser) => {
+/**
+ * Opens pages once, so that a development server has compiled them, and done its reloading, before any test looks.
+ * It resolves once they seem to have loaded, and `settled` once that is sure.
+ */
+export async function warmUp(chromium: BrowserType, executablePath: string, urls: string[]) {
+  const browser = await chromium.launch({ executablePath });
   const context = await browser.newContext({ ignoreHTTPSErrors: true });
-  for (const url of WARM_UP.urls) await (await context.newPage()).goto(url, { timeout: 60_000 }).catch(() => {});
-  require("node:fs").writeFileSync(WARM_UP.loadedMark, "");
-  await Promise.allSettled(
-    context.pages().map((page) => page.waitForLoadState("networkidle", { timeout: 5000 * WARM_UP.urls.length })),
-  );
-  await browser.close();
-});
-
-export type {};
+  const nextLull = watchRequests(context);
+  for (const url of urls) await (await context.newPage()).goto(url, { timeout: LOAD_MS }).catch(() => {});
+  const timeout = SETTLE_MS * urls.length;
+  const quiet = Promise.allSettled(context.pages().map((page) => page.waitForLoadState("networkidle", { timeout })));
+  await nextLull();
+  return { settled: quiet.then(() => browser.close()) };
+}

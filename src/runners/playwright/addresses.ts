@@ -1,7 +1,6 @@
 import { SideFailure } from "../../checkout/side-failure.ts";
-import type { Survey } from "./settings.ts";
-
-export const portOf = ({ port, protocol }: URL) => Number(port || (protocol === "https:" ? 443 : 80));
+import { portOf } from "../../support/urls.ts";
+import type { Survey } from "./survey.ts";
 
 export const isLoopback = ({ hostname }: URL) =>
   /^(localhost|.*\.localhost|127(\.\d+){3}|0\.0\.0\.0|\[::1?\])$/.test(hostname);

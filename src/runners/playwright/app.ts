@@ -1,22 +1,35 @@
 import type { Side } from "../../checkout/side.ts";
 import { SideFailure } from "../../checkout/side-failure.ts";
 import { runStep } from "../../checkout/steps.ts";
+import type { Browsers } from "./browsers.ts";
 import type { AppPlan } from "./server-plan.ts";
+import { warmUp } from "./warm-up.ts";
 import { WebServer } from "./web-server.ts";
 
 /** The application on one side, for one checkout of it. It is built once, and may be started many times. */
 export class App {
   #servers: WebServer[] = [];
   #starting: Promise<void> | undefined;
-  #warming: { loadedMark: string; done: Promise<void> } | undefined;
+  #isWarm = false;
   #building: Promise<void> | undefined;
 
   constructor(
     private readonly side: Side,
     readonly plan: AppPlan,
-    /** Makes the file that it is given once the pages have loaded, and then only waits for them to settle. */
-    private readonly warmUp: (loadedMark: string) => Promise<void>,
+    readonly browsers: Browsers,
+    private readonly specs: string[],
   ) {}
+
+  get needsBuild(): boolean {
+    return this.plan.servers.some(({ once }) => once.length > 0);
+  }
+
+  /** What its servers have as `PORT`. */
+  get port(): string | undefined {
+    return (
+      this.plan.servers.find(({ serve }) => serve.env.PORT)?.serve.env.PORT ?? this.side.workbench.executor.env.PORT
+    );
+  }
 
   build(): Promise<void> {
     this.#building ??= (async () => {
@@ -42,18 +55,17 @@ export class App {
         `Stop what listens on port ${port}, or use {port} in "webServer".`,
       );
     }
-    await this.build();
     for (const server of plan.servers) {
       const start = async () => this.#servers.push(await WebServer.start(side, server));
       await side.workbench.activity.step("servers", side.name, `starting ${server.serve.line}`, start);
     }
   }
 
-  /** Once for each start. */
-  warm() {
-    const mark = this.side.scratchFile("loaded");
-    this.#warming ??= { loadedMark: mark.local, done: this.warmUp(mark.path) };
-    return this.#warming;
+  /** Warms it once for each start. Returns the pages that a browser has yet to open. */
+  async warm(): Promise<string[]> {
+    if (this.#isWarm) return [];
+    this.#isWarm = true;
+    return warmUp(this.side, this.plan, this.specs, this.browsers.chromium !== undefined);
   }
 
   async requireAlive(): Promise<void> {
@@ -67,6 +79,6 @@ export class App {
     );
     await Promise.all(this.#servers.splice(0).map((server) => server.stop()));
     if (hasStarted) this.#starting = undefined;
-    this.#warming = undefined;
+    this.#isWarm = false;
   }
 }

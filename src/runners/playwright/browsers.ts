@@ -2,7 +2,9 @@ import { CHANNELS, findChromium, findFirst, noBrowser } from "../../browser/find
 import type { Side } from "../../checkout/side.ts";
 import { cannotStart } from "../../support/errors.ts";
 import { aboutEach, caveat } from "../../support/limitation.ts";
-import type { Survey } from "./settings.ts";
+import type { Survey } from "./survey.ts";
+
+export type Browsers = Awaited<ReturnType<typeof chooseBrowsers>>;
 
 /** Finds a browser for each of the config's projects, and leaves out those that have none. */
 export async function chooseBrowsers({ sandbox, workbench }: Side, { projects, browsers }: Survey, isBundled: boolean) {

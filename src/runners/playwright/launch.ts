@@ -12,10 +12,11 @@ import type { Settings } from "./settings.ts";
 
 const REPORTER = embedScript("runners/injected/playwright-reporter.ts");
 
-interface LaunchOptions extends SuiteRunOptions {
+export interface LaunchOptions extends SuiteRunOptions {
   settings: Partial<Settings>;
+  onlyLists?: boolean;
   /** Given to the config as `PORT`. */
-  port: string | undefined;
+  port: number;
 }
 
 /** Playwright reads each argument as a regular expression, and then perhaps a line. */
@@ -24,13 +25,13 @@ function filtersFor(file: string, lines: number[] | undefined): string[] {
   return lines?.map((line) => `${pattern}:${line}`) ?? [pattern];
 }
 
-/** Runs Playwright under our config. With `settings.surveyFile` it only lists the tests. */
+/** Runs Playwright under our config. */
 export async function launch(
   side: Side,
   original: Invocation,
   project: PlaywrightProject,
   files: string[],
-  { settings, port, ...options }: LaunchOptions,
+  { settings, port, onlyLists, ...options }: LaunchOptions,
 ): Promise<FileRuns> {
   const invocation = await takeOver(original, project, side);
   const { NO_PROXY, no_proxy = NO_PROXY } = side.workbench.executor.env;
@@ -46,17 +47,14 @@ export async function launch(
         ...settings,
       };
       return {
-        args: [
-          ...specs.flatMap((file) => filtersFor(file, options.only?.get(file))),
-          ...(all.surveyFile ? ["--list"] : []),
-        ],
+        args: [...specs.flatMap((file) => filtersFor(file, options.only?.get(file))), ...(onlyLists ? ["--list"] : [])],
         env: {
           CHANGEFORGE_PLAYWRIGHT: JSON.stringify(all),
           NO_PROXY: direct,
           no_proxy: direct,
           PLAYWRIGHT_HTML_OPEN: "never",
           ...(all.htmlReport && { PLAYWRIGHT_HTML_OUTPUT_DIR: all.htmlReport }),
-          ...(port && { PORT: port }),
+          PORT: String(port),
         },
       };
     },

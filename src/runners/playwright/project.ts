@@ -13,6 +13,7 @@ import type { Invocation } from "../runner.ts";
 import { frameworkOf } from "./frameworks.ts";
 
 const CONFIG = embedScript("runners/injected/playwright-config.ts");
+const WARM_UP = embedScript("runners/injected/playwright-warm-up.ts");
 const LAUNCHER = embedScript("runners/injected/playwright-launcher.ts");
 const CONFIG_FLAG = /^(-c|--config)$/;
 
@@ -70,7 +71,7 @@ export async function readProject(
   };
 }
 
-export const bundledFolderOn = async ({ sandbox, workbench }: Side) =>
+const bundledFolderOn = async ({ sandbox, workbench }: Side) =>
   withSlashes(await sandbox.share(await unpackPlaywright(workbench.activity.signal)));
 
 /** Puts our config into a side, and gives the invocation that uses it. */
@@ -87,7 +88,7 @@ export async function takeOver(
       : "const PROJECT_CONFIG = {};",
     `import * as PLAYWRIGHT from "${ownModule ?? "@playwright/test"}";`,
   ];
-  const [target, text] = [path.join(side.files.root, ours), [...imports, CONFIG].join("\n")];
+  const [target, text] = [path.join(side.files.root, ours), [...imports, WARM_UP, CONFIG].join("\n")];
   // The change may have put a link at this path, and a write must not follow it.
   if (!statOf(target)?.isFile() || readText(target) !== text) {
     remove(target);

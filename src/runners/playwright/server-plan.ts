@@ -3,10 +3,11 @@ import type { Config } from "../../config/schema.ts";
 import type { Package } from "../../source/packages.ts";
 import { SourceTree } from "../../source/source-tree.ts";
 import { joinPath } from "../../support/paths.ts";
-import { baseURLsFor, loopbackUrl, portOf } from "./addresses.ts";
+import { portOf } from "../../support/urls.ts";
+import { baseURLsFor, loopbackUrl } from "./addresses.ts";
 import { frameworkOf } from "./frameworks.ts";
 import { type ServerCommand, type ShellCommand, takeApart } from "./server-command.ts";
-import type { Survey } from "./settings.ts";
+import { type Survey, variablesSetBy } from "./survey.ts";
 
 export interface ServerPlan extends Pick<ServerCommand, "once" | "serve" | "framework"> {
   /** Undefined for a process that serves nothing, such as a watcher. */
@@ -27,12 +28,8 @@ export interface AppPlan {
 
 export interface AppClues {
   survey: Survey;
-  /** The side that the survey ran on. */
-  surveyed: Side;
-  /** The port that the config was given as `PORT` during the survey. */
-  surveyPort: number;
-  /** Variables that the config set, which Playwright would pass on to its servers. */
-  env: Record<string, string>;
+  /** A port that is this side's alone. */
+  ownPort: number;
   configFolder: string;
   /** Packages that may be the application, best first. */
   candidates: string[];
@@ -42,10 +39,11 @@ export interface AppClues {
 const DEFAULT_TIMEOUT_MS = 120_000;
 
 /** What planning one side's servers goes by. */
-interface Site {
+interface Site extends AppClues {
+  side: Side;
   source: SourceTree;
-  clues: AppClues;
-  ownPort: number;
+  /** Variables that the project's config set. */
+  variables: Record<string, string>;
   /** Ports that the project's config names, and what each becomes on this side. */
   moved: Map<number, number>;
 }
@@ -60,62 +58,73 @@ function serverPlanOf(
   return { once: once.map(withEnv), serve: withEnv(serve), framework, url, answersHttp: true, timeoutMs };
 }
 
-function configuredServer(
-  { source, clues, ownPort }: Site,
-  { command, url, timeoutMs }: NonNullable<Config["webServer"]>,
-) {
-  const fill = (text: string) => text.replaceAll("{port}", String(ownPort));
-  const address = loopbackUrl(fill(url));
-  const env = { ...clues.env, PORT: String(portOf(address)) };
-  return serverPlanOf(takeApart(fill(command), "", source.packages.at("")), address, env, timeoutMs);
+const withPort = (text: string, port: number) => text.replaceAll("{port}", String(port));
+
+/** What the project's config is given as `PORT`, before anything is known about it. */
+export function portForConfig({ webServer }: Config, ownPort: number): number {
+  const url = withPort(webServer?.url ?? "", ownPort);
+  return URL.canParse(url) ? portOf(new URL(url)) : ownPort;
 }
 
-async function projectServer({ source, clues, ownPort, moved }: Site, entry: Survey["webServers"][number]) {
-  const fill = (text: unknown) => String(text).replaceAll(String(clues.surveyPort), String(ownPort));
-  const cwd = entry.cwd ? (clues.surveyed.relative(entry.cwd, clues.configFolder) ?? "") : clues.configFolder;
-  const command = takeApart(fill(entry.command ?? ""), cwd, source.packages.at(cwd));
+function configuredServer(
+  { source, variables, ownPort }: Site,
+  { command, url, timeoutMs }: NonNullable<Config["webServer"]>,
+) {
+  const address = loopbackUrl(withPort(url, ownPort));
+  const env = { ...variables, PORT: String(portOf(address)) };
+  return serverPlanOf(takeApart(withPort(command, ownPort), "", source.packages.at("")), address, env, timeoutMs);
+}
+
+async function projectServer(site: Site, entry: Survey["webServers"][number]) {
+  const { side, source, survey, variables, configFolder, ownPort, moved } = site;
+  const cwd = entry.cwd ? (side.relative(entry.cwd, configFolder) ?? "") : configFolder;
+  const command = takeApart(entry.command ?? "", cwd, source.packages.at(cwd));
   const address = entry.url ?? (entry.port && `http://localhost:${entry.port}`);
-  const url = address ? loopbackUrl(fill(address)) : undefined;
-  const mayMove = url && portOf(url) !== ownPort && clues.survey.webServers.length === 1;
+  const url = address ? loopbackUrl(address) : undefined;
+  const mayMove = url && portOf(url) !== ownPort && survey.webServers.length === 1;
   if (mayMove && command.onPort && !(await isNamedElsewhere(source, portOf(url), entry.env))) {
     moved.set(portOf(url), ownPort);
     url.port = String(ownPort);
     command.serve = command.onPort(ownPort);
   }
   const env = {
-    ...clues.env,
+    ...variables,
     ...(url && portOf(url) === ownPort && { PORT: String(ownPort) }),
-    ...Object.fromEntries(Object.entries(entry.env ?? {}).map(([name, value]) => [name, fill(value)])),
+    ...Object.fromEntries(Object.entries(entry.env ?? {}).map(([name, value]) => [name, String(value)])),
   };
   return { ...serverPlanOf(command, url, env, entry.timeout), answersHttp: entry.url !== undefined };
 }
 
-async function detectedServers({ source, clues, ownPort }: Site): Promise<ServerPlan[]> {
-  const command = clues.candidates
+async function detectedServers({ source, candidates, specs, variables, ownPort }: Site): Promise<ServerPlan[]> {
+  const command = candidates
     .flatMap((folder) => source.packages.at(folder) ?? [])
     .map((owner) => developmentServerOf(owner, source))
     .find(Boolean);
   if (!command?.onPort) return [];
-  const port = (await portWrittenIn(source, clues.specs)) ?? ownPort;
-  const env = { ...clues.env, PORT: String(port) };
+  const port = (await portWrittenIn(source, specs)) ?? ownPort;
+  const env = { ...variables, PORT: String(port) };
   return [serverPlanOf({ ...command, serve: command.onPort(port) }, new URL(`http://localhost:${port}`), env)];
 }
 
 /** Our config's server, else the project's own entries, else the framework's development server. */
 async function serversFor(site: Site, { webServer }: Config): Promise<ServerPlan[]> {
   if (webServer) return [configuredServer(site, webServer)];
-  const entries = site.clues.survey.webServers;
+  const entries = site.survey.webServers;
   return entries.length > 0 ? Promise.all(entries.map((entry) => projectServer(site, entry))) : detectedServers(site);
 }
 
-export async function planApp({ tree, sandbox, workbench: { config } }: Side, clues: AppClues): Promise<AppPlan> {
-  const ownPort = await sandbox.loopback.freePort();
-  const moved = new Map([[clues.surveyPort, ownPort]]);
-  const servers = await serversFor({ source: await SourceTree.of(tree), clues, ownPort, moved }, config);
+export async function planApp(side: Side, clues: AppClues): Promise<AppPlan> {
+  const { config, executor } = side.workbench;
+  const moved = new Map<number, number>();
+  const variables = variablesSetBy(clues.survey, executor.env);
+  const servers = await serversFor(
+    { ...clues, side, source: await SourceTree.of(side.tree), variables, moved },
+    config,
+  );
   const urls = servers.flatMap(({ url }) => url ?? []);
   const baseURLs = baseURLsFor(clues.survey, urls, moved, config.webServer !== undefined);
   const ports = [...urls, ...Object.values(baseURLs).map((address) => new URL(address))].map(portOf);
-  return { servers, baseURLs, fixedPorts: [...new Set(ports)].filter((port) => port !== ownPort) };
+  return { servers, baseURLs, fixedPorts: [...new Set(ports)].filter((port) => port !== clues.ownPort) };
 }
 
 function developmentServerOf(owner: Package, source: SourceTree): ServerCommand | undefined {

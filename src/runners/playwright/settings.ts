@@ -1,4 +1,15 @@
-import * as v from "valibot";
+/** The settings that are known only once a side's servers have been planned. */
+export interface Orders {
+  /** The positions of the projects to leave out. */
+  leftOut: number[];
+  chromium: string | undefined;
+  /** What each of the project's `baseURL`s becomes. "" stands for none. */
+  baseURLs: Record<string, string>;
+  /** The variable `PORT`, for the tests. */
+  port: string | undefined;
+  /** Pages to open once before any test. */
+  coldPages: string[];
+}
 
 /** What we tell our config, through the variable `CHANGEFORGE_PLAYWRIGHT`. */
 export interface Settings {
@@ -6,49 +17,17 @@ export interface Settings {
   files: string[];
   reporter: string;
   outputDir: string;
-  /** Where to describe the project's config, in a run that only lists tests. */
-  surveyFile?: string;
   /** Set where screenshots, traces and the HTML report are wanted. */
   htmlReport?: string | undefined;
-  /** The positions of the projects to leave out. */
-  leftOut?: number[];
-  chromium?: string | undefined;
   times?: number | undefined;
-  /** Workers make `<gate>.reached`, and then wait for this file. */
-  gate?: string | undefined;
-  /** What each of the project's `baseURL`s becomes. "" stands for none. */
-  baseURLs?: Record<string, string>;
+  /** Where to describe the project's config. */
+  surveyFile?: string;
+  /** Absent in a run that only lists the tests, and where they are to come in `ordersFile`. */
+  orders?: Orders;
+  /** The config makes `<ordersFile>.awaited`, and waits for this file. `null` in it ends the run. */
+  ordersFile?: string;
+  /** It is awaited in the same way, before any test or set-up of the project's. */
+  gate?: string;
+  /** The main process sets this for those that it starts. */
+  isReady?: boolean;
 }
-
-const optionalText = v.optional(v.string());
-
-/** What the project's config turned out to hold, once it was run. */
-export const SurveySchema = v.object({
-  webServers: v.array(
-    v.object({
-      command: optionalText,
-      url: optionalText,
-      port: v.optional(v.union([v.number(), v.string()])),
-      cwd: optionalText,
-      timeout: v.optional(v.number()),
-      env: v.optional(v.record(v.string(), v.unknown())),
-    }),
-  ),
-  projects: v.array(
-    v.object({
-      name: optionalText,
-      browser: v.string(),
-      channel: optionalText,
-      executablePath: optionalText,
-      baseURL: optionalText,
-    }),
-  ),
-  hasGlobalSetup: v.boolean(),
-  hasGlobalTimeout: v.boolean(),
-  /** Where this Playwright expects each browser. */
-  browsers: v.record(v.string(), v.string()),
-  /** The variables after the config has loaded, and perhaps read a `.env` file. */
-  env: v.record(v.string(), optionalText),
-});
-
-export type Survey = v.InferOutput<typeof SurveySchema>;

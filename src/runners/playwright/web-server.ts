@@ -5,7 +5,7 @@ import { withPackageManager } from "../../checkout/steps.ts";
 import type { CommandResult, RunningCommand } from "../../executor/executor.ts";
 import { howItEnded } from "../../executor/results.ts";
 import { lastLines } from "../../support/text.ts";
-import { portOf } from "./addresses.ts";
+import { portOf } from "../../support/urls.ts";
 import type { ServerPlan } from "./server-plan.ts";
 
 const POLL_MS = 25;

@@ -1,0 +1,42 @@
+import { type Block, outlineOf } from "../runners/outline.ts";
+import type { Narrowing } from "../runners/suite.ts";
+import { filterAsync, remember } from "../support/collections.ts";
+import type { Engine } from "./engine.ts";
+import type { Job } from "./jobs.ts";
+
+interface Phase {
+  only?: Narrowing;
+  order: "in-turn" | "together";
+}
+
+const ALL_AT_ONCE: Phase[] = [{ order: "in-turn" }];
+
+const holdsLine = ({ node: { loc } }: Block, line: number) => loc && loc.start.line <= line && line <= loc.end.line;
+
+async function testsIn({ selection, edits }: Engine, file: string) {
+  const script = await selection.roles.head.source.script(file);
+  const all = script ? outlineOf(script).filter(({ kind }) => kind === "test") : [];
+  return { file, all, written: await filterAsync(all, (block) => edits.wasWritten(file, block)) };
+}
+
+/** Browser tests are slow. Those that the change wrote go first, so that their verdict is on screen while the rest run. */
+export async function phasesOf(engine: Engine, job: Job): Promise<Phase[]> {
+  if (!job.files.every((file) => job.suite.canNarrow?.(file))) return ALL_AT_ONCE;
+  const specs = await Promise.all(job.files.map((file) => testsIn(engine, file)));
+  // A listing costs a start of the runner, so it is made only where the source shows tests of both kinds.
+  if (specs.every(({ all, written }) => written.length === all.length)) return ALL_AT_ONCE;
+  if (specs.every(({ written }) => written.length === 0)) return ALL_AT_ONCE;
+
+  const [first, rest] = [new Map<string, number[]>(), new Map<string, number[]>()];
+  for (const { file, written } of specs) {
+    const lines = await (await engine.bench()).linesOf(job, engine.trees, file);
+    if (!lines) return ALL_AT_ONCE;
+    for (const line of lines)
+      remember(written.some((block) => holdsLine(block, line)) ? first : rest, file, () => []).push(line);
+  }
+  if (first.size === 0 || rest.size === 0) return ALL_AT_ONCE;
+  return [
+    { only: first, order: "in-turn" },
+    { only: rest, order: "together" },
+  ];
+}
