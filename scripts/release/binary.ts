@@ -31,7 +31,14 @@ export async function compileBinary(options: Bun.CompileBuildOptions): Promise<v
     bytecode: true,
     plugins: [WITHOUT_ADDONS],
     define: WITHOUT_BUILD_PATHS,
-    // By default a compiled binary obeys the `bunfig.toml` and `.env` of whatever folder it is started in.
-    compile: { ...options, autoloadBunfig: false, autoloadDotenv: false, autoloadPackageJson: true },
+    compile: {
+      ...options,
+      // By default a compiled binary obeys the `bunfig.toml` and `.env` of whatever folder it is started in.
+      autoloadBunfig: false,
+      autoloadDotenv: false,
+      autoloadPackageJson: true,
+      // Most of our code runs once. Optimising it would take a core from the tests, and be done too late to pay.
+      jitPolicy: 8,
+    },
   });
 }
