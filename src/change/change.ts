@@ -3,8 +3,8 @@ import { once } from "../support/collections.ts";
 import { cannotStart, usageError } from "../support/errors.ts";
 import { isWithin, pathInside } from "../support/paths.ts";
 import { nameSome } from "../support/text.ts";
-import { changedFiles } from "./diff.ts";
-import { SUBMODULE_MODE, type TreeEdits, type TreeEntry } from "./file-tree.ts";
+import { changedFiles, editsToHead } from "./diff.ts";
+import { SUBMODULE_MODE } from "./file-tree.ts";
 import { changeTooLarge, MAX_OUTPUT_BYTES } from "./git.ts";
 import type { ChangeInput } from "./input.ts";
 import type { ObjectStore } from "./object-store.ts";
@@ -29,13 +29,6 @@ export class Change {
   ) {}
 }
 
-function editsToHead(files: ChangedFile[]): TreeEdits {
-  const edits = new Map<string, TreeEntry | undefined>();
-  for (const { base } of files) if (base) edits.set(base.path, undefined);
-  for (const { head } of files) if (head) edits.set(head.path, head);
-  return edits;
-}
-
 export async function captureChange(
   store: ObjectStore,
   input: ChangeInput,
@@ -57,10 +50,11 @@ export async function pinChange(
     treeOf(store, headSha),
     revisions.head && baseSha !== headSha ? commitsBetween(store, revisions.base, headSha) : [],
   ]);
-  let headTree = revisions.includesUncommitted ? await captureWorkingTree(store) : committedTree;
+  const chosen = input.kind === "file" ? repositoryPathOf(store.repository, input.value ?? "") : "";
+  const isChosen = (file: string) => isWithin(chosen, file);
+  let headTree = revisions.includesUncommitted ? await captureWorkingTree(store, isChosen) : committedTree;
   if (input.kind === "file") {
-    const chosen = repositoryPathOf(store.repository, input.value ?? "");
-    const files = (await changedFiles(store, baseTree, headTree)).filter((file) => isWithin(chosen, file.path));
+    const files = (await changedFiles(store, baseTree, headTree)).filter((file) => isChosen(file.path));
     headTree = await store.editTree(baseTree, editsToHead(files));
   }
   if (baseTree === headTree && !allowEmpty) throw emptyChange(revisions.description);

@@ -1,4 +1,5 @@
 import { structuredPatch } from "diff";
+import type { TreeEdits, TreeEntry } from "./file-tree.ts";
 import type { ObjectStore } from "./object-store.ts";
 import type { ChangedFile } from "./snapshot.ts";
 
@@ -25,6 +26,13 @@ export async function changedFiles(
     });
   }
   return files;
+}
+
+export function editsToHead(files: ChangedFile[]): TreeEdits {
+  const edits = new Map<string, TreeEntry | undefined>();
+  for (const { base } of files) if (base) edits.set(base.path, undefined);
+  for (const { head } of files) if (head) edits.set(head.path, head);
+  return edits;
 }
 
 /** Each line starts with "+", "-" or a space, as in a unified diff. Line numbers start at 1. */

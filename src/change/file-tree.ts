@@ -21,8 +21,6 @@ const prefixOf = (folder: string) => folder && `${folder}/`;
 export class FileTree {
   /** The Git tree id. An edited tree is only written once something needs it. */
   readonly id: () => Promise<string>;
-  /** Every path. The narrower searches below are far cheaper. */
-  readonly paths = once(() => this.below(""));
 
   constructor(
     readonly store: ObjectStore,
@@ -52,6 +50,11 @@ export class FileTree {
 
   startingWith(prefix: string): string[] {
     return this.#withEdits(this.listing.startingWith(prefix), (file) => file.startsWith(prefix));
+  }
+
+  /** This looks at every path. The narrower searches here are far cheaper. */
+  matching(isWanted: (file: string) => boolean): string[] {
+    return this.#withEdits(this.listing.startingWith(""), isWanted);
   }
 
   /** The files in a folder, at any depth. */

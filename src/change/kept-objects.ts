@@ -24,8 +24,8 @@ export async function packChange({ store, snapshot }: Change): Promise<Buffer> {
 /** Brings back a stored change. The files that it did not touch must still be in the user's repository. */
 export async function restoreChange(store: ObjectStore, snapshot: Snapshot, pack: Buffer): Promise<Change> {
   await store.git.bytes(["index-pack", "--stdin"], { input: pack });
-  const change = new Change(store, snapshot);
-  await change.head().catch(() => {
+  // A cached listing would outlive the folders that it names.
+  await store.git.bytes(["ls-tree", "-r", "-d", snapshot.baseTree]).catch(() => {
     const { baseSha } = snapshot.resolved;
     throw cannotStart(
       "GIT_REF_INVALID",
@@ -33,7 +33,7 @@ export async function restoreChange(store: ObjectStore, snapshot: Snapshot, pack
       `Run: git fetch origin ${baseSha}`,
     );
   });
-  return change;
+  return new Change(store, snapshot);
 }
 
 /**

@@ -6,9 +6,9 @@ import { remember, unique } from "../support/collections.ts";
 import { readBytes, writeFile } from "../support/files.ts";
 import { withSlashes } from "../support/paths.ts";
 import { BlobReader } from "./blob-reader.ts";
-import { FileTree, type TreeEdits } from "./file-tree.ts";
+import type { FileTree, TreeEdits } from "./file-tree.ts";
 import { Git } from "./git.ts";
-import { Listing } from "./listing.ts";
+import { listTree } from "./listing-cache.ts";
 import type { Repository } from "./repository.ts";
 
 /**
@@ -104,8 +104,7 @@ export class ObjectStore implements AsyncDisposable {
   }
 
   tree(id: string): Promise<FileTree> {
-    const list = async () => new FileTree(this, new Listing(id, await this.git.bytes(["ls-tree", "-r", "-z", id])));
-    return remember(this.#trees, id, list);
+    return remember(this.#trees, id, () => listTree(this, id));
   }
 
   /** The id of the tree that these edits make of another. `fast-import` reads only the folders that they touch. */

@@ -19,7 +19,7 @@ export async function fillTree(tree: FileTree): Promise<FilledTree> {
 
 /** For a partial clone. It reads every object's header, so it is worth doing only once a checkout has failed. */
 export async function withoutMissingBlobs(tree: FileTree): Promise<FilledTree> {
-  const files = tree.paths().filter((file) => tree.entry(file)?.mode !== SUBMODULE_MODE);
+  const files = tree.matching((file) => tree.entry(file)?.mode !== SUBMODULE_MODE);
   const { missing } = await tree.store.weigh(files.flatMap((file) => tree.blobId(file) ?? []));
   const unfilled = files.filter((file) => missing.has(tree.blobId(file) ?? ""));
   return { tree: tree.edited(new Map(unfilled.map((file) => [file, undefined]))), unfilled };
@@ -45,7 +45,7 @@ async function fillSubmodules(tree: FileTree, prefix: string, gitFolders: string
     }
     const inner = await fillSubmodules(await store.tree(id), `${prefix}${folder}/`, found);
     edits.set(folder, undefined);
-    for (const [file, entry] of inner.tree.pick(inner.tree.paths())) edits.set(`${folder}/${file}`, entry);
+    for (const [file, entry] of inner.tree.pick(inner.tree.below(""))) edits.set(`${folder}/${file}`, entry);
     unfilled.push(...inner.unfilled);
   }
   return { tree: tree.edited(edits), unfilled };

@@ -3,11 +3,12 @@ import path from "node:path";
 import type { FileTree } from "../change/file-tree.ts";
 import type { Command, CommandResult, RunningCommand, Sandbox } from "../executor/executor.ts";
 import { showCommand } from "../executor/results.ts";
+import { remember } from "../support/collections.ts";
 import { diskFull } from "../support/errors.ts";
 import { firstLinkOn, readText, remove, statOf, writeFile } from "../support/files.ts";
 import { pathInside, withoutRoot, withSlashes } from "../support/paths.ts";
 import type { ChosenManager } from "./packages/managers.ts";
-import { toolsFor } from "./packages/tools.ts";
+import { type KnownVersions, toolsFor } from "./packages/tools.ts";
 import { SideFailure } from "./side-failure.ts";
 import type { SideFiles } from "./side-files.ts";
 import type { SideName, Workbench } from "./workbench.ts";
@@ -15,6 +16,8 @@ import type { SideName, Workbench } from "./workbench.ts";
 const MAX_REPORT_BYTES = 128 * 2 ** 20;
 const LEAST_FREE_BYTES = 2 ** 20;
 const LOGGED_OUTPUT_LENGTH = 32_000;
+
+const versions = new WeakMap<Workbench, KnownVersions>();
 
 /** One revision, laid out and able to run commands. */
 export class Side {
@@ -34,7 +37,8 @@ export class Side {
   /** Puts a package manager on the PATH of later commands, from npm if the machine has none that suits. */
   async equip(chosen: ChosenManager, cwd: string): Promise<void> {
     if (this.#tools.has(chosen.manager.program)) return;
-    const { value } = await toolsFor(chosen, this.sandbox, cwd, this.workbench.activity.signal).next();
+    const known = remember(versions, this.workbench, () => new Map());
+    const { value } = await toolsFor(chosen, this.sandbox, cwd, this.workbench.activity.signal, known).next();
     this.#tools.set(chosen.manager.program, value?.tools ?? []);
   }
 

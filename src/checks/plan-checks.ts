@@ -23,7 +23,7 @@ export async function planSuites(config: Config, selection: Selection, suites: S
   // Examples and other projects that install for themselves are not this project's tests.
   const rootOf = (file: string) => packages.rootAbove(file);
   const roots = new Set(["package.json", ...selection.source, ...selection.testSide].map(rootOf));
-  const candidates = files.paths().filter((file) => roles.looksTestSide(file) && roots.has(rootOf(file)));
+  const candidates = files.matching((file) => roles.looksTestSide(file) && roots.has(rootOf(file)));
   const tests = await filterAsync(candidates, (file) => roles.mayBeTest(file));
   const detector = new Detector(roles.source, config.unitCommand, roles.looksTestSide);
   const specs = new Set(

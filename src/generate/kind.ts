@@ -2,10 +2,9 @@ import type { Change } from "../change/change.ts";
 import type { Config } from "../config/schema.ts";
 import { type AffectedPage, changedTreeOf, reachOf } from "../preview/affected-pages.ts";
 import { frameworkOf } from "../runners/playwright/frameworks.ts";
-import { playwright } from "../runners/playwright/runner.ts";
+import { configFilesIn } from "../runners/playwright/runner.ts";
 import { invocationsOfScripts } from "../runners/scripts/invocations.ts";
 import { SourceTree } from "../source/source-tree.ts";
-import { nameOf } from "../support/paths.ts";
 import type { TestKind } from "./generated-test.ts";
 
 /** A browser test where the change can be seen on a page that can be served, and else a unit test. */
@@ -16,7 +15,7 @@ export async function chooseKind(
 ): Promise<{ kind: TestKind; pages: AffectedPage[] }> {
   const source = await SourceTree.of(await change.head());
   const { apps, pages } = await reachOf({ ...(await changedTreeOf(change)), changed });
-  const hasPlaywright = source.files.paths().some((file) => playwright.configFiles?.test(nameOf(file)));
+  const hasPlaywright = configFilesIn(source.files).length > 0;
   const isConfigured = Boolean(webServer || playwrightCommand);
   const canServe = isConfigured || hasPlaywright || source.packages.all.some(frameworkOf);
   const hasUnitRunner =

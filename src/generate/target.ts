@@ -7,7 +7,7 @@ import { isTooling } from "../proof/selection/conventions.ts";
 import { Roles } from "../proof/selection/roles.ts";
 import { Detector } from "../runners/detect.ts";
 import { nodeTest } from "../runners/node-test.ts";
-import { playwright } from "../runners/playwright/runner.ts";
+import { configFilesIn, playwright } from "../runners/playwright/runner.ts";
 import { invocationsOfScripts } from "../runners/scripts/invocations.ts";
 import type { Package } from "../source/packages.ts";
 import { SourceTree } from "../source/source-tree.ts";
@@ -70,9 +70,9 @@ async function findExample(
   // Another package's tests may have another runner, and cannot import this one's files.
   const homes = new Set<Package | undefined>(source.packages.around(folderOf(subject)));
   const isForeign = (file: string) => homes.size > 0 && !homes.has(source.packages.owning(file));
-  const candidates = source.files
-    .paths()
-    .filter((file) => isScript(file) && roles.looksTestSide(file) && (isTooling(subject) || !isTooling(file)));
+  const candidates = source.files.matching(
+    (file) => isScript(file) && roles.looksTestSide(file) && (isTooling(subject) || !isTooling(file)),
+  );
   const likely =
     kind === "browser" ? candidates.filter((file) => /e2e|playwright/.test(file)) : await source.importersOf(subject);
   const ranked = [likely, changed, candidates].flatMap((files) =>
@@ -91,8 +91,7 @@ async function findExample(
 const suffixOf = (file: string) => nameOf(file).match(/([._-](test|spec|e2e|unit|pw))*\.\w+$/)?.[0] ?? ".js";
 
 async function browserPlace({ files }: SourceTree, subject: string, example: Example): Promise<Place> {
-  const configs = files.paths().filter((file) => playwright.configFiles?.test(nameOf(file)));
-  const [configFile] = nearestFirst(configs, example?.file ?? subject);
+  const [configFile] = nearestFirst(configFilesIn(files), example?.file ?? subject);
   const settings = (configFile && (await files.text(configFile))) ?? "";
   // Only a `testDir` that is written out, and stays below the config.
   const testDir = settings.match(/\btestDir\s*:\s*["'`]((?!\/|.*\.\.)[^"'`$]*)["'`]/)?.[1] ?? "e2e";

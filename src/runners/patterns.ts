@@ -1,4 +1,5 @@
 import picomatch from "picomatch";
+import { unlessItThrows } from "../support/errors.ts";
 import { isWithin, joinPath, nameOf } from "../support/paths.ts";
 
 export const isGlob = (pattern: string) => /[*?{[(]/.test(pattern);
@@ -39,10 +40,4 @@ export const valuesOf = (flags: string[], name: RegExp): string[] =>
 export const flagPattern = (names: string) => new RegExp(`^--?(no-)?(${names.trim().split(/\s+/).join("|")})$`);
 
 /** Undefined where a project's pattern is no regular expression. */
-export function regExpOf(source: string, flags = ""): RegExp | undefined {
-  try {
-    return new RegExp(source, flags);
-  } catch {
-    return undefined;
-  }
-}
+export const regExpOf = (source: string, flags = "") => unlessItThrows(() => new RegExp(source, flags));

@@ -1,18 +1,12 @@
 import { parse as parseJsonc } from "jsonc-parser";
 import * as v from "valibot";
+import { unlessItThrows } from "../support/errors.ts";
 
-/** Too deep a nesting overflows a parser's stack, and a YAML alias may lead nowhere. */
-function unlessUnreadable(read: () => unknown): unknown {
-  try {
-    return read();
-  } catch {
-    return undefined;
-  }
-}
+// Too deep a nesting overflows a parser's stack, and a YAML alias may lead nowhere.
 
 /** Reads as much as it can. Comments and trailing commas are fine. */
 export const looseJson = (text: string | undefined): unknown =>
-  unlessUnreadable(() => parseJsonc(text ?? "", [], { allowTrailingComma: true }));
+  unlessItThrows(() => parseJsonc(text ?? "", [], { allowTrailingComma: true }));
 
 /** Each of these would have it compare every key, or every error, with all the others. */
 const LINEAR_TIME = { uniqueKeys: false, prettyErrors: false };
@@ -22,7 +16,7 @@ export async function looseYaml(text: string | undefined): Promise<unknown> {
   if (text === undefined) return undefined;
   const { parse } = await import("yaml");
   // Through JSON, since an alias lets a value hold itself.
-  return unlessUnreadable(() => JSON.parse(JSON.stringify(parse(text, { ...LINEAR_TIME, logLevel: "error" }))));
+  return unlessItThrows(() => JSON.parse(JSON.stringify(parse(text, { ...LINEAR_TIME, logLevel: "error" }))));
 }
 
 // A project's files are not ours to refuse, so a field of the wrong shape reads as absent.

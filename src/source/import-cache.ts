@@ -31,6 +31,15 @@ export const drawerOf = (lead: string, drawers: number) =>
 
 export const mentionsOn = (lines: string): Mention[] => JSON.parse(`[${lines.slice(0, -1).replaceAll("\n", ",")}]`);
 
+/** Parses only the lines of one lead. */
+export function mentionsLedBy(lead: string, lines: string): Mention[] {
+  const start = `[${JSON.stringify(lead)},`;
+  const found: Mention[] = [];
+  for (let at = lines.indexOf(start); at >= 0; at = lines.indexOf(start, at + 1))
+    if (at === 0 || lines[at - 1] === "\n") found.push(JSON.parse(lines.slice(at, lines.indexOf("\n", at))));
+  return found;
+}
+
 /** The mentions of some tree, and the files in which a listing differs from that tree. */
 export interface Cabinet {
   drawers: number;
@@ -56,28 +65,36 @@ async function cachedCabinet(tree: FileTree): Promise<Cabinet | undefined> {
   return changed && { drawers, stale: [...unread, ...changed.map((file) => file.path).filter(canImport)], open };
 }
 
+/** Kept as bytes, since a string of many small pieces takes several times the memory. */
+class PackedLines {
+  #bytes = Buffer.alloc(0);
+  #length = 0;
+
+  add(line: string): void {
+    const needed = this.#length + Buffer.byteLength(line) + 1;
+    if (needed > this.#bytes.length) this.#bytes = Buffer.concat([this.#bytes], Math.max(2 * needed, 2 ** 14));
+    this.#length += this.#bytes.write(`${line}\n`, this.#length);
+  }
+
+  toString(): string {
+    return this.#bytes.toString("utf8", 0, this.#length);
+  }
+}
+
 /** Scans the listing, or only what an earlier cabinet lacks, and caches the result. */
 export async function newCabinet({ store, listing }: FileTree, earlier?: Cabinet): Promise<Cabinet> {
   const tree = new FileTree(store, listing);
-  const files = tree.paths().filter(canImport);
-  const drawers = Math.min(MOST_DRAWERS, Math.floor(files.length / FILES_PER_DRAWER) + 1);
-  // As bytes, since a string of many small pieces takes several times the memory.
-  const packed = Array.from({ length: drawers }, () => ({ chunks: [] as Buffer[], pending: "" }));
-  const add = (mention: Mention) => {
-    const drawer = packed[drawerOf(mention[0], drawers)] ?? { chunks: [], pending: "" };
-    drawer.pending += `${JSON.stringify(mention)}\n`;
-    if (drawer.pending.length < 2048) return;
-    drawer.chunks.push(Buffer.from(drawer.pending));
-    drawer.pending = "";
-  };
+  const drawers = Math.min(MOST_DRAWERS, Math.floor(listing.roughCount / FILES_PER_DRAWER) + 1);
+  const packed = Array.from({ length: drawers }, () => new PackedLines());
+  const add = (mention: Mention) => packed[drawerOf(mention[0], drawers)]?.add(JSON.stringify(mention));
   const stale = new Set(earlier?.stale);
   for (let drawer = 0; earlier && drawer < earlier.drawers; drawer++) {
     const lines = earlier.open(drawer);
     if (lines === undefined) return newCabinet(tree);
     for (const mention of mentionsOn(lines)) if (!stale.has(mention[2])) add(mention);
   }
-  const unread = await scan(tree, earlier ? [...stale] : files, add);
-  const open = (drawer: number) => `${Buffer.concat(packed[drawer]?.chunks ?? [])}${packed[drawer]?.pending}`;
+  const unread = await scan(tree, earlier ? stale : listing.startingWith(""), add);
+  const open = (drawer: number) => packed[drawer]?.toString() ?? "";
 
   const entry = entryFor(tree);
   using lock = drawers > 1 ? entry.tryLock() : undefined;

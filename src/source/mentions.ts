@@ -27,7 +27,11 @@ export type Mention = [lead: string, specifier: string, importer: string];
 const BATCH = 256;
 
 /** Calls `found` for each mention in these files, and returns those that could not be read. */
-export async function scan(tree: FileTree, files: string[], found: (mention: Mention) => void): Promise<string[]> {
+export async function scan(
+  tree: FileTree,
+  files: Iterable<string>,
+  found: (mention: Mention) => void,
+): Promise<string[]> {
   const unread: string[] = [];
   const scanOne = async (file: string) => {
     const text = await tree.text(file);
@@ -35,7 +39,9 @@ export async function scan(tree: FileTree, files: string[], found: (mention: Men
     for (const specifier of modulesNamedIn(file, text ?? ""))
       for (const lead of leadsOfImport(specifier, file)) found([lead, specifier, file]);
   };
-  const present = files.filter((file) => canImport(file) && tree.has(file));
-  for (let at = 0; at < present.length; at += BATCH) await Promise.all(present.slice(at, at + BATCH).map(scanOne));
+  const batch: string[] = [];
+  const scanBatch = () => Promise.all(batch.splice(0).map(scanOne));
+  for (const file of files) if (canImport(file) && tree.has(file) && batch.push(file) === BATCH) await scanBatch();
+  await scanBatch();
   return unread;
 }

@@ -8,7 +8,7 @@ import { listFolder, readText, realPathOf, remove, removeUntil, statOf, writeAto
 import { type LockMode, removeLock, tryLock, waitForLock } from "./lock.ts";
 
 const DEFAULT_LIMIT_MB = 10_240;
-const SHELVES = ["sides", "packages", "builds", "tools", "imports", "temporary"] as const;
+const SHELVES = ["sides", "packages", "builds", "tools", "imports", "listings", "temporary"] as const;
 export type Shelf = (typeof SHELVES)[number];
 
 export function cacheFolder(): string {

@@ -52,3 +52,12 @@ export function explain(error: unknown): ChangeForgeError {
   unexpected.cause = error;
   return unexpected;
 }
+
+/** For reading what is not ours to refuse. */
+export function unlessItThrows<T>(read: () => T): T | undefined {
+  try {
+    return read();
+  } catch {
+    return undefined;
+  }
+}

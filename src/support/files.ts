@@ -1,7 +1,7 @@
 import { randomUUID } from "node:crypto";
 import fs from "node:fs";
 import path from "node:path";
-import { systemCodeOf } from "./errors.ts";
+import { systemCodeOf, unlessItThrows } from "./errors.ts";
 import { decodeText } from "./text.ts";
 
 function unlessAbsent<T>(read: () => T): T | undefined {
@@ -25,13 +25,7 @@ export const statOf = (file: string) => unlessAbsent(() => fs.lstatSync(file));
 export const realPathOf = (file: string) => unlessAbsent(() => fs.realpathSync.native(file));
 
 /** For another program's settings, which that program too ignores when they are damaged. */
-export function readJsonIfSound<T>(file: string): T | undefined {
-  try {
-    return JSON.parse(readText(file) ?? "") as T;
-  } catch {
-    return undefined;
-  }
-}
+export const readJsonIfSound = <T>(file: string) => unlessItThrows(() => JSON.parse(readText(file) ?? "") as T);
 
 export function writeFile(file: string, content: string | Uint8Array, mode?: number): void {
   fs.mkdirSync(path.dirname(file), { recursive: true });

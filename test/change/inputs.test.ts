@@ -87,7 +87,7 @@ test("any working state is captured byte for byte", async () => {
         [await change.base(), committed],
         [await change.head(), { ...current, marker: [] }],
       ]) {
-        expect(tree.paths().toSorted()).toEqual([".gitignore", ...Object.keys(files)].sort());
+        expect(tree.below("").toSorted()).toEqual([".gitignore", ...Object.keys(files)].sort());
         for (const [file, bytes] of Object.entries(files)) expect([...(await tree.bytes(file))]).toEqual([...bytes]);
       }
     });

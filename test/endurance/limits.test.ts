@@ -66,6 +66,17 @@ process.exitCode = ok ? 0 : 1;`;
     expectError(await cappedCli(repo, PROVE), "CHANGE_TOO_LARGE");
   });
 
+  test("uncommitted work is refused before it is compressed, unless --file leaves the large files out", async () => {
+    const repo = makeRepo(SHOP);
+    write(repo, FIX);
+    for (const name of ["a.dump", "b.dump", "c.dump"]) hugeFile(name)(repo);
+    const refused = await cappedCli(repo, ["prove", "--working-tree"]);
+    expectError(refused, "CHANGE_TOO_LARGE");
+    expect(refused.json.error.message).toContain("a.dump");
+    const { json } = await cappedCli(repo, ["context", "--file", "src/total.js"]);
+    expect(json.files.map((file) => file.path)).toEqual(["src/total.js"]);
+  });
+
   test("a script is not parsed, and is left out of a review", async () => {
     const repo = makeRepo(SHOP, { ...FIX, "src/table.js": "export const rate = [1, 2, 3];\n".repeat(300_000) });
     expectVerdict(await cappedCli(repo, PROVE), "regression-proof");

@@ -20,8 +20,8 @@ async function expectSameAsResolvingAll(repo, revision) {
   await using store = await ObjectStore.open(await openRepository(repo));
   const tree = await store.tree(await store.repository.git.text(["rev-parse", `${revision}^{tree}`]));
   const source = await SourceTree.of(tree);
-  const expected = new Map(tree.paths().map((file) => [file, new Set()]));
-  for (const importer of tree.paths())
+  const expected = new Map(tree.below("").map((file) => [file, new Set()]));
+  for (const importer of tree.below(""))
     for (const { file } of await source.importsOf(importer)) if (file !== importer) expected.get(file)?.add(importer);
   for (const [file, importers] of expected) expect(await source.importersOf(file), file).toEqual([...importers]);
   return [...expected.values()].reduce((sum, { size }) => sum + size, 0);
@@ -77,7 +77,7 @@ test("a cache that is of another commit, or damaged, gives the answers of an emp
   const shelf = path.join(CACHE, "imports");
   for (const revision of ["HEAD~2", "HEAD~1", "HEAD", "HEAD~2"])
     expect(await expectSameAsResolvingAll(repo, revision)).toBe(300);
-  const drawers = fs.readdirSync(shelf, { recursive: true }).filter((file) => file.endsWith("1-of-4"));
+  const drawers = fs.readdirSync(shelf, { recursive: true }).filter((file) => /1-of-\d$/.test(file));
   expect(drawers).not.toBeEmpty();
   for (const revision of ["HEAD~2", "HEAD"]) {
     for (const file of drawers) fs.writeFileSync(path.join(shelf, file), "[]");

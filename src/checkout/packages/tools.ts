@@ -3,11 +3,14 @@ import spawn from "cross-spawn";
 import type { Platform, Sandbox } from "../../executor/executor.ts";
 import { succeeded } from "../../executor/results.ts";
 import { CacheEntry } from "../../support/cache.ts";
+import { remember } from "../../support/collections.ts";
 import { keyOf } from "../../support/digest.ts";
 import { filesBelow, listFolder, statOf, writeFile } from "../../support/files.ts";
 import type { ChosenManager } from "./managers.ts";
 
 const EXACT_RELEASE = /^[@\w/-]+@\d+(\.\d+){0,2}(-[\w.-]+)?$/;
+
+export type KnownVersions = Map<string, Promise<string | undefined>>;
 
 /** A usable package manager. */
 export interface Tool {
@@ -16,14 +19,18 @@ export interface Tool {
   version: string;
 }
 
-/** The machine's own package manager if it suits, and then releases from npm, each fetched only when asked for. */
+/**
+ * The machine's own package manager if it suits, and then releases from npm, each fetched only when asked for.
+ * Asking one for its version can take half a second, so the sides of a run may share the answers in `known`.
+ */
 export async function* toolsFor(
   { manager, pinned, lockfile }: ChosenManager,
   sandbox: Sandbox,
   cwd: string,
   signal: AbortSignal,
+  known: KnownVersions = new Map(),
 ): AsyncGenerator<Tool> {
-  const versionWith = async (tools: string[]) => {
+  const ask = async (tools: string[]) => {
     const result = await sandbox.start({
       line: [manager.program, "--version"],
       cwd,
@@ -34,6 +41,8 @@ export async function* toolsFor(
     }).done;
     return succeeded(result) ? result.stdout.trim() : undefined;
   };
+  const versionWith = (tools: string[]) =>
+    remember(known, keyOf(manager.program, pinned, cwd, tools), () => ask(tools));
   const own = manager.program === "npm" ? "" : await versionWith([]);
   if (own !== undefined && manager.suits(own, lockfile?.text ?? "")) yield { tools: [], version: own };
   for (const release of manager.releases(lockfile?.text ?? "", pinned)) {

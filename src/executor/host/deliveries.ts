@@ -9,7 +9,7 @@ import { listFolder, remove, writeFile } from "../../support/files.ts";
 import { readSealed, writeSealed } from "../../support/sealed.ts";
 import type { Install, InstallRecord } from "../executor.ts";
 import { digestOfListed, fingerprintOf } from "./fingerprint.ts";
-import { installedPaths, topsOf } from "./package-files.ts";
+import { topsOf } from "./package-files.ts";
 
 const WORKER = embedBundle("executor/host/fingerprint-worker.ts");
 
@@ -73,8 +73,7 @@ export class Deliveries {
     return delivery.digest === ((await this.#digestsAhead.get(listFile)) ?? digestOfListed(this.root, listFile));
   }
 
-  note(install: Install, origin: string, record: InstallRecord): void {
-    const paths = installedPaths(this.root, install.folders);
+  note(install: Install, paths: string[], origin: string, record: InstallRecord): void {
     const { digest, bytes } = fingerprintOf(this.root, paths);
     const tops = keyOf(topsOf(this.root, install.folders));
     this.#records.clear();

@@ -55,19 +55,24 @@ export interface PackageSource {
   checkout: string;
 }
 
-/** Makes real files, never hard links, so that no write can reach the source. Whatever led into it now leads into `to`. */
+/**
+ * Makes real files, never hard links, so that no write can reach the source. Whatever led into it now leads into `to`.
+ * Returns the paths that it made inside the folders.
+ */
 export async function copyPackages(
   from: PackageSource,
   to: string,
   folders: string[],
   signal: AbortSignal,
   livesAt = to,
-): Promise<void> {
+): Promise<string[]> {
+  const [tops, made] = [new Set(folders), [] as string[]];
   const files: string[] = [];
   const links: string[] = [];
   walkPackages(from.root, folders, (file, entry) => {
     // Prisma's generated client belongs to the schema that it was made from.
     if (file.includes("/.prisma")) return;
+    if (!tops.has(file)) made.push(file);
     if (entry.isDirectory()) fs.mkdirSync(`${to}/${file}`, { recursive: true });
     else if (entry.isSymbolicLink()) links.push(file);
     else if (entry.isFile()) files.push(file);
@@ -93,6 +98,7 @@ export async function copyPackages(
     const outside = statOf(target) ? target : path.resolve(from.checkout, path.relative(from.installedAt, target));
     fs.symlinkSync(inside === undefined ? outside : moved || ".", `${to}/${link}`, "junction");
   }
+  return made;
 }
 
 /** pnpm writes the install's absolute path into each launcher. */

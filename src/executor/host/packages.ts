@@ -75,8 +75,8 @@ const packagesGone = () =>
   );
 
 async function deliver(stock: Stock, { root, deliveries }: Recipient, install: Install, signal: AbortSignal) {
-  await copyPackages(stock, root, install.folders, signal);
-  deliveries.note(install, stock.digest, stock.record);
+  const paths = await copyPackages(stock, root, install.folders, signal);
+  deliveries.note(install, paths, stock.digest, stock.record);
 }
 
 function removeStrays(root: string, { folders }: Install): void {

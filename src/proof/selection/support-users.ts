@@ -11,9 +11,7 @@ const TEST_ROOT = /^(tests?|specs?|e2e|__tests__|src|lib|packages|__mocks__)$/;
 export async function testsUsing(supportFiles: string[], roles: Roles): Promise<string[]> {
   const { source } = roles;
   const texts = once(async () => {
-    const scripts = source.files
-      .paths()
-      .filter((file) => isScript(file) && roles.looksTestSide(file) && !isInFixtures(file));
+    const scripts = source.files.matching((file) => isScript(file) && roles.looksTestSide(file) && !isInFixtures(file));
     return Promise.all(scripts.map(async (file) => ({ file, text: (await source.files.text(file)) ?? "" })));
   });
   const mentioners = new Map<string, string[]>();

@@ -1,6 +1,13 @@
+import type { FileTree } from "../../change/file-tree.ts";
+import { nameOf } from "../../support/paths.ts";
 import { calledAs, covers, flagPattern } from "../patterns.ts";
 import { readOwnReport } from "../results.ts";
 import type { Runner } from "../runner.ts";
+
+const CONFIG_FILES = /^playwright([.-][\w.-]*)?\.config\.[cm]?[jt]s$/;
+
+export const configFilesIn = (files: FileTree) =>
+  files.containing("playwright").filter((file) => CONFIG_FILES.test(nameOf(file)));
 
 /** How a project calls Playwright. `suite.ts` adds what each run needs: a browser, servers and our config. */
 export const playwright: Runner = {
@@ -8,7 +15,7 @@ export const playwright: Runner = {
   packageName: "@playwright/test",
   modules: /^(@playwright\/test|playwright\/test|@nuxt\/test-utils\/playwright)$/,
   isBrowser: true,
-  configFiles: /^playwright([.-][\w.-]*)?\.config\.[cm]?[jt]s$/,
+  configFiles: CONFIG_FILES,
   defaultCommand: () => "playwright test",
   recognise: calledAs("playwright test"),
   valueFlags: flagPattern(

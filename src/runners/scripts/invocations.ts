@@ -62,11 +62,7 @@ function invocationsAmong(leaves: Leaf[], owner: Package, source: SourceTree): I
     const expansions = leaf.words.flatMap(({ expansion }) => expansion ?? []);
     const isPath = (word: string) => {
       const place = joinPath(leaf.cwd, word);
-      return (
-        isGlob(word) ||
-        /\/|\.[cm]?[jt]sx?$/.test(word) ||
-        source.files.paths().some((file) => file.startsWith(`${place}/`))
-      );
+      return isGlob(word) || /\/|\.[cm]?[jt]sx?$/.test(word) || source.files.anyStartsWith(`${place}/`);
     };
     const { flags, patterns } = splitArguments(call.runner, call.args, isPath);
     const script = leaf.via.at(-1);
