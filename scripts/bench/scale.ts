@@ -60,7 +60,8 @@ for (const size of process.argv.length > 2 ? process.argv.slice(2) : SIZES) {
   for (const operation of OPERATIONS) {
     const [name = ""] = operation.command.split(" ");
     // `context` is the one other command that the proof's cache would help.
-    if (name === "context") remove(path.join(model.env.CHANGEFORGE_CACHE_DIR, "imports"));
+    if (name === "context")
+      for (const shelf of ["imports", "listings"]) remove(path.join(model.env.CHANGEFORGE_CACHE_DIR, shelf));
     const readings = {
       cold: await ways.binary(operation),
       warm: await ways.binary(operation),

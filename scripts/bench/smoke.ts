@@ -1,4 +1,4 @@
-// Usage: bun scripts/bench/smoke.ts [BINARY]
+// Usage: bun scripts/bench/smoke.ts, after `build` and `build:library`
 // Times `smoke` against a plain Playwright script on 12 routes, and its route plan on large repositories.
 import { execFile } from "node:child_process";
 import fs from "node:fs";
@@ -10,13 +10,15 @@ import { findChromium, findOnThisMachine } from "../../src/browser/find-browser.
 import type { Receipt } from "../../src/preview/receipt.ts";
 import { remove } from "../../src/support/files.ts";
 import { importHistory, medianMs } from "./measure.ts";
+import { type Operation, waysInto } from "./ways-in.ts";
 
 const ROUNDS = 3;
 const LATENCY_MS = 50;
 const ROUTES = ["/", ...Array.from({ length: 11 }, (_, at) => `/page-${at}`)];
 
-const binary = path.resolve(process.argv[2] ?? "dist/changeforge");
+const binary = path.resolve("dist/changeforge");
 const scratch = fs.mkdtempSync(path.join(os.tmpdir(), "changeforge-bench-"));
+const env = { ...process.env, CHANGEFORGE_CACHE_DIR: path.join(scratch, "cache") };
 
 /** Each page loads a script, which loads its data, and each answer is as late as over a network. */
 const server = Bun.serve({
@@ -58,7 +60,6 @@ function makeRepository(modules: number): string {
 
 async function smoke(cwd: string): Promise<Receipt> {
   const args = ["smoke", "--commit", "HEAD", "--preview", server.url.href, "--json"];
-  const env = { ...process.env, CHANGEFORGE_CACHE_DIR: path.join(scratch, "cache") };
   const receipt: Receipt = JSON.parse((await promisify(execFile)(binary, args, { cwd, env })).stdout);
   const passed = receipt.journeys.filter(({ outcome }) => outcome === "passed");
   if (passed.length !== ROUTES.length) throw new Error(receipt.reason);
@@ -87,6 +88,11 @@ try {
   console.log(
     `${ROUTES.length} routes: smoke ${ours} ms, plain script ${plain} ms, ratio ${(ours / plain).toFixed(2)}`,
   );
+  await using ways = await waysInto(small, env);
+  const options = { commit: "HEAD", preview: server.url.href };
+  const operation: Operation = { command: "", library: ["smokePreview", options], tool: ["smoke", options] };
+  for (const way of ["library", "mcp"] as const)
+    console.log(`  ${way}: ratio ${((await medianMs(() => ways[way](operation), ROUNDS)) / plain).toFixed(2)}`);
   for (const size of [200, 20_000, 200_000]) {
     const repo = makeRepository(size);
     const [cold, warm] = [await smoke(repo), await smoke(repo)].map(

@@ -30,6 +30,7 @@ export class Sides implements AsyncDisposable {
   /** Each side is of its own revision at first, and nothing is checked out yet. */
   readonly both: Promise<Record<SideName, Side>>;
   readonly #slot;
+  /** What there is to close, also where one side failed to open. */
   readonly #open: Side[] = [];
   readonly #unfilled = new Set<string>();
   readonly #limitations: Limitation[];

@@ -4,6 +4,7 @@ import { Sides } from "../checkout/sides.ts";
 import { Repeat } from "../config/schema.ts";
 import type { Summary } from "../evidence/summary.ts";
 import { parseShard, type Shard } from "../proof/shard.ts";
+import { SourceTree } from "../source/source-tree.ts";
 import { usageError } from "../support/errors.ts";
 import { checkExecutionOptions, checked, type ExecutionOptions, type RepoOptions } from "./options.ts";
 import type { Plan } from "./plan.ts";
@@ -45,6 +46,8 @@ export async function proveChange(options: ProveOptions = {}): Promise<Summary> 
     await using workbench = await openWorkbench(session, options);
     // Opened first, so that their packages are checked while all else gets ready.
     await using sides = new Sides(workbench);
+    // The selection starts with these, and sees any error.
+    void Promise.allSettled([session.change.head().then(SourceTree.of), session.change.base().then(SourceTree.of)]);
     using run = await beginRun(session, "prove", plan);
     return await runStages({ session, run, plan, workbench, sides, options });
   });

@@ -10,22 +10,27 @@ interface Phase {
 }
 
 const ALL_AT_ONCE: Phase[] = [{ order: "in-turn" }];
+/** A second phase costs a listing and another start of the runners, which is more than a few quick tests take. */
+const MOST_QUICK_TESTS = 8;
+const WAITS = /\b(waitForTimeout|setTimeout|slow|sleep|delay)\b/;
 
 const holdsLine = ({ node: { loc } }: Block, line: number) => loc && loc.start.line <= line && line <= loc.end.line;
 
 async function testsIn({ selection, edits }: Engine, file: string) {
   const script = await selection.roles.head.source.script(file);
   const all = script ? outlineOf(script).filter(({ kind }) => kind === "test") : [];
-  return { file, all, written: await filterAsync(all, (block) => edits.wasWritten(file, block)) };
+  const written = await filterAsync(all, (block) => edits.wasWritten(file, block));
+  return { file, written, others: all.length - written.length, waits: WAITS.test(script?.text ?? "") };
 }
 
 /** Browser tests are slow. Those that the change wrote go first, so that their verdict is on screen while the rest run. */
 export async function phasesOf(engine: Engine, job: Job): Promise<Phase[]> {
   if (!job.files.every((file) => job.suite.canNarrow?.(file))) return ALL_AT_ONCE;
   const specs = await Promise.all(job.files.map((file) => testsIn(engine, file)));
-  // A listing costs a start of the runner, so it is made only where the source shows tests of both kinds.
-  if (specs.every(({ all, written }) => written.length === all.length)) return ALL_AT_ONCE;
-  if (specs.every(({ written }) => written.length === 0)) return ALL_AT_ONCE;
+  const othersAreSlow =
+    specs.reduce((sum, { others }) => sum + others, 0) > MOST_QUICK_TESTS ||
+    specs.some(({ others, waits }) => others > 0 && waits);
+  if (!othersAreSlow || specs.every(({ written }) => written.length === 0)) return ALL_AT_ONCE;
 
   const [first, rest] = [new Map<string, number[]>(), new Map<string, number[]>()];
   for (const { file, written } of specs) {

@@ -55,14 +55,19 @@ test.describe("hooked", () => { test.beforeEach(async ({ page }) => { await page
   expect(result.json.playwrightReport).not.toBeNull();
 });
 
-test("the tests that the change wrote go first, and an old one that it breaks still counts", async () => {
-  const old = SHOWS_TOTAL.replace("shows the total", "old").replace("Total: 6", "Total: 2");
+test.each([
+  ["goes before a slow one", "await page.waitForTimeout(100);", true],
+  ["runs with a quick one", "", false],
+])("a test that the change wrote %s, which still counts where the change breaks it", async (_, wait, goesFirst) => {
+  const old = SHOWS_TOTAL.replace("shows the total", "old")
+    .replace("Total: 6", "Total: 2")
+    .replace("await", `${wait} await`);
   const repo = makeRepo(
     { ...webShop(), "e2e/total.spec.ts": specFile(old) },
     { ...WEB_FIX, "e2e/total.spec.ts": specFile(`${old}\n${SHOWS_TOTAL}`) },
   );
   const result = await prove(repo);
-  expect(result.stderr).toContain("So far: 1 test fails without the change");
+  expect(result.stderr.includes("So far: 1 test fails without the change")).toBe(goesFirst);
   expectVerdict(result, "regression-detected");
 });
 
