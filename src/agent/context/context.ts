@@ -44,14 +44,16 @@ export async function gatherContext(
     divide(change, files, hide, partLength * DIFF_SHARE, maxParts),
   ]);
   const overview = hide(overviewOf(change, coverage));
-  const parts = groups.map(async (pieces): Promise<Part> => {
+  const parts: Part[] = [];
+  // In turn, so that only one part's syntax is in memory.
+  for (const pieces of groups) {
     const excerpts = await Promise.all(
       pieces.slice(0, MOST_SURROUNDED_PIECES).map((piece) => surroundingsOf(change, source, piece)),
     );
     const code = await writePart(pieces, excerpts, { source, hide, length: partLength });
-    return { text: `${overview}\n\n${code}`, files: pieces.map(({ file }) => file.path) };
-  });
-  return { parts: await Promise.all(parts), coverage, hide };
+    parts.push({ text: `${overview}\n\n${code}`, files: pieces.map(({ file }) => file.path) });
+  }
+  return { parts, coverage, hide };
 }
 
 /** Source first, then its tests, and last what cannot run. */

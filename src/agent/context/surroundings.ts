@@ -1,6 +1,6 @@
 import type { Change } from "../../change/change.ts";
 import { isLikelyTestSide } from "../../proof/selection/conventions.ts";
-import { SourceTree } from "../../source/source-tree.ts";
+import { readScript, SourceTree } from "../../source/source-tree.ts";
 import { unique } from "../../support/collections.ts";
 import { declarationsOf, holds, importsOf, scopesAround, wordsIn } from "./declarations.ts";
 import { around, type Lines, linesIn } from "./listing.ts";
@@ -29,7 +29,7 @@ const MOST_HOPS = 3;
 export async function surroundingsOf(change: Change, source: SourceTree, piece: Piece): Promise<Excerpt[]> {
   const { file, changed, rows } = piece;
   if (rows.length === 0 && file.status !== "renamed") return [];
-  const script = await source.script(file.path);
+  const script = await readScript(source.files, file.path);
   const declarations = script ? declarationsOf(script) : [];
   const changedLines = new Set(changed);
   const words = wordsIn(rows.flatMap(({ line, text }) => (changedLines.has(line) ? text : [])).join("\n"));
