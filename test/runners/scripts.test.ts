@@ -112,3 +112,14 @@ test("the report parsers take any text", async () => {
     Array.isArray(testsIn(await parseTap(input))) && Array.isArray((await parseJunit(input)) ?? []);
   await fc.assert(fc.asyncProperty(text, givesLists), { seed: 1, numRuns: 500 });
 });
+
+test("odd YAML in a test's output is not printed as a warning of ours", async () => {
+  const warnings = [];
+  const onWarning = (warning) => warnings.push(warning.message);
+  process.on("warning", onWarning);
+  const { points } = await parseTap("not ok 1 - a\n  ---\n  at: &b: { [c]: d }\n  ...\n1..1\n");
+  process.emitWarning("another's");
+  await new Promise((resolve) => setImmediate(resolve));
+  process.off("warning", onWarning);
+  expect([points.length, warnings]).toEqual([1, ["another's"]]);
+});

@@ -25,7 +25,18 @@ export async function parseTap(text: string): Promise<TapStream> {
   const { Parser } = await import("tap-parser");
   const sieve = new TapSieve();
   sieve.add(text);
-  return streamOf(Parser.parse(sieve.end()) as Event[]);
+  return streamOf(withoutWarnings(() => Parser.parse(sieve.end()) as Event[]));
+}
+
+/** The parser has no setting for this, and would print odd YAML from the tests' output, raw, on our stderr. */
+function withoutWarnings<T>(parse: () => T): T {
+  const { emitWarning } = process;
+  process.emitWarning = () => {};
+  try {
+    return parse();
+  } finally {
+    process.emitWarning = emitWarning;
+  }
 }
 
 function streamOf(events: Event[]): TapStream {
