@@ -9,7 +9,8 @@ const USUAL_RECORD_LENGTH = 90;
 
 const isAscii = (text: string) => !/[^\0-\x7f]/.test(text);
 const toBytes = (text: string) => (isAscii(text) ? text : Buffer.from(text).toString("latin1"));
-const fromBytes = (bytes: string) => (isAscii(bytes) ? bytes : Buffer.from(bytes, "latin1").toString());
+/** Reads a name that has one character for each of its bytes. */
+export const fromBytes = (bytes: string) => (isAscii(bytes) ? bytes : Buffer.from(bytes, "latin1").toString());
 
 /**
  * The output of `git ls-tree -r -z`, searched where it lies. An object for each file of a large repository would cost

@@ -2,6 +2,7 @@ import fs from "node:fs";
 import path from "node:path";
 import { cannotStart, unlessItThrows } from "../support/errors.ts";
 import { statOf } from "../support/files.ts";
+import { fromBytes } from "./listing.ts";
 import type { ObjectStore } from "./object-store.ts";
 
 /** Folders that people forget to ignore, and that are never part of a change. */
@@ -19,12 +20,10 @@ function refuseIfTooLarge(root: string, files: string[]): void {
   const largest = sizes.reduce((a, b) => (b.size > a.size ? b : a));
   throw cannotStart(
     "CHANGE_TOO_LARGE",
-    `The uncommitted files are over 2 GiB. The largest is ${fromLatin1(largest.file)}.`,
+    `The uncommitted files are over 2 GiB. The largest is ${fromBytes(largest.file)}.`,
     "Have Git ignore the large files, or choose a committed change with --commit or --range.",
   );
 }
-
-const fromLatin1 = (name: string) => Buffer.from(name, "latin1").toString();
 
 /**
  * Writes the working tree into the store, as `git add --all` would see it, and returns the tree's id.
@@ -60,7 +59,7 @@ export async function captureWorkingTree(store: ObjectStore, isInChange?: (file:
   const edited = withStatus((letter) => letter !== "D");
   // A name that ends in a slash is another repository.
   const files = [...edited, ...untracked.filter((file) => !file.endsWith("/") && !INSTALLED.test(file))].filter(
-    (file) => isInChange?.(fromLatin1(file)) ?? true,
+    (file) => isInChange?.(fromBytes(file)) ?? true,
   );
   if (isInChange) refuseIfTooLarge(repository.root, files);
   const update = async (paths: string[], ...flags: string[]) =>

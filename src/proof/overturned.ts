@@ -1,7 +1,7 @@
 import { hunksBetween } from "../change/diff.ts";
 import { type Block, blockOf, outlineOf } from "../runners/outline.ts";
 import { SourceTree } from "../source/source-tree.ts";
-import { isScript } from "../source/syntax.ts";
+import { holdsLine, isScript } from "../source/syntax.ts";
 import { filterAsync, unique } from "../support/collections.ts";
 import { clip } from "../support/text.ts";
 import type { Pair } from "./comparison/pairs.ts";
@@ -39,8 +39,7 @@ async function onlyGrew({ selection: { roles }, edits }: Engine, file: string): 
   const [before = "", after] = await Promise.all([base.files.text(file), head.files.text(fileOnHead)]);
   if (after === undefined) return false;
   const [old, current] = isScript(file) ? await Promise.all([base.script(file), head.script(fileOnHead)]) : [];
-  const isImport = (line: number) =>
-    old?.bindings().some(({ node: { loc } }) => loc && loc.start.line <= line && line <= loc.end.line) ?? false;
+  const isImport = (line: number) => old?.bindings().some(({ node }) => holdsLine(node, line)) ?? false;
   const hunks = hunksBetween(before, after, 0);
   const keepsEveryLine = hunks?.every(({ lines, oldStart }) => {
     const added = withoutStyle(

@@ -1,5 +1,6 @@
-import { type Block, outlineOf } from "../runners/outline.ts";
+import { outlineOf } from "../runners/outline.ts";
 import type { Narrowing } from "../runners/suite.ts";
+import { holdsLine } from "../source/syntax.ts";
 import { filterAsync, remember } from "../support/collections.ts";
 import type { Engine } from "./engine.ts";
 import type { Job } from "./jobs.ts";
@@ -13,8 +14,6 @@ const ALL_AT_ONCE: Phase[] = [{ order: "in-turn" }];
 /** A second phase costs a listing and another start of the runners, which is more than a few quick tests take. */
 const MOST_QUICK_TESTS = 8;
 const WAITS = /\b(waitForTimeout|setTimeout|slow|sleep|delay)\b/;
-
-const holdsLine = ({ node: { loc } }: Block, line: number) => loc && loc.start.line <= line && line <= loc.end.line;
 
 async function testsIn({ selection, edits }: Engine, file: string) {
   const script = await selection.roles.head.source.script(file);
@@ -37,7 +36,7 @@ export async function phasesOf(engine: Engine, job: Job): Promise<Phase[]> {
     const lines = await (await engine.bench()).linesOf(job, engine.trees, file);
     if (!lines) return ALL_AT_ONCE;
     for (const line of lines)
-      remember(written.some((block) => holdsLine(block, line)) ? first : rest, file, () => []).push(line);
+      remember(written.some(({ node }) => holdsLine(node, line)) ? first : rest, file, () => []).push(line);
   }
   if (first.size === 0 || rest.size === 0) return ALL_AT_ONCE;
   return [

@@ -55,6 +55,9 @@ export function walk(root: Node, visit: (node: Node, parent: Node | undefined) =
   }
 }
 
+export const holdsLine = ({ loc }: Node, line: number) =>
+  Boolean(loc && loc.start.line <= line && line <= loc.end.line);
+
 export const isCall = (node: Node | null | undefined): node is CallExpression | OptionalCallExpression =>
   node?.type === "CallExpression" || node?.type === "OptionalCallExpression";
 

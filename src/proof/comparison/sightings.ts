@@ -2,6 +2,7 @@ import { type Block, blockOf, hooksOf, outlineOf } from "../../runners/outline.t
 import type { Failure, FileRun, TestResult } from "../../runners/results.ts";
 import type { Runner } from "../../runners/runner.ts";
 import type { Script } from "../../source/source-tree.ts";
+import { holdsLine } from "../../source/syntax.ts";
 import { nameOf } from "../../support/paths.ts";
 import { escapeRegExp } from "../../support/text.ts";
 import type { Outcome, ProblemKind } from "../differential.ts";
@@ -63,8 +64,7 @@ function failedInSetup(file: string, failure: Failure | undefined, test: Block |
   const lines = [...stack.matchAll(new RegExp(`${escapeRegExp(nameOf(file))}:(\\d+)`, "g"))].map((match) =>
     Number(match[1]),
   );
-  const isHit = ({ node: { loc } }: Block) =>
-    lines.some((line) => loc && loc.start.line <= line && line <= loc.end.line);
+  const isHit = ({ node }: Block) => lines.some((line) => holdsLine(node, line));
   if (test && isHit(test)) return false;
   const setups = test ? hooksOf(blocks, test, "setup") : blocks.filter(({ kind }) => kind === "setup");
   if (setups.some(isHit)) return true;

@@ -2,7 +2,7 @@ import { ancestorsOf, type Block, contains, hooksOf, outlineOf } from "../../run
 import type { Failure } from "../../runners/results.ts";
 import type { Binding } from "../../source/bindings.ts";
 import type { Script, SourceTree } from "../../source/source-tree.ts";
-import { isCall, type Node } from "../../source/syntax.ts";
+import { holdsLine, isCall, type Node } from "../../source/syntax.ts";
 import { once, remember } from "../../support/collections.ts";
 import { nameOf } from "../../support/paths.ts";
 import type { Pair } from "../comparison/pairs.ts";
@@ -88,7 +88,7 @@ export class MissingApi {
         .at(-1)
         ?.match(/^\d+/)?.[0],
     );
-    const statement = program.body.find(({ loc }) => loc && loc.start.line <= line && line <= loc.end.line);
+    const statement = program.body.find((each) => holdsLine(each, line));
     return statement ? [statement] : program.body.filter(({ type }) => type !== "ImportDeclaration");
   }
 

@@ -11,7 +11,7 @@ import type { PlaywrightProject } from "./project.ts";
 import { planApp, portForConfig } from "./server-plan.ts";
 import type { Orders, Settings } from "./settings.ts";
 import { Standby } from "./standby.ts";
-import { readSurvey } from "./survey.ts";
+import { readSurvey, type Survey } from "./survey.ts";
 
 /** What a suite gives each of its sides. */
 export interface Surroundings {
@@ -37,14 +37,18 @@ export class BrowserSide {
     const survey = this.side.scratchFile("survey.json");
     const options = { purpose: "listing the tests", settings: { surveyFile: survey.path }, onlyLists: true };
     const runs = await this.#launch(this.surroundings.specs, options);
-    return { runs, survey: survey.read(), hasTests: [...runs.values()].some(({ state }) => state === "complete") };
+    return {
+      runs,
+      survey: readSurvey(survey.read()),
+      hasTests: [...runs.values()].some(({ state }) => state === "complete"),
+    };
   });
 
   async run(files: string[], options: SuiteRunOptions, settings: Partial<Settings>): Promise<FileRuns> {
     const start = (more: Partial<Settings>, busySince?: () => number) =>
       this.#launch(files, { ...options, busySince, settings: { ...settings, ...more } });
     await using standby = this.side.sandbox.platform ? undefined : new Standby(this.side, start);
-    if (standby && !readSurvey(await standby.survey)) return await standby.runs;
+    if (standby && !(await standby.survey)) return await standby.runs;
 
     const orders = await this.#getReady(standby, options).catch(async (error) => {
       // Servers and browsers are beside the point where a spec does not compile, or belongs to another config.
@@ -76,9 +80,8 @@ export class BrowserSide {
     return { leftOut, chromium, baseURLs: app.plan.baseURLs, port: app.port, coldPages: await app.warm() };
   }
 
-  async #plan(surveyText: string | undefined): Promise<App> {
+  async #plan(survey: Survey | undefined): Promise<App> {
     const { project, specs } = this.surroundings;
-    const survey = readSurvey(surveyText);
     if (!survey) throw new SideFailure("Playwright's config could not be read", "", "Check that it loads by itself.");
     const browsers = await chooseBrowsers(this.side, survey, !project.ownModule);
     const plan = await planApp(this.side, { ...project, survey, specs, ownPort: await this.#ownPort() });

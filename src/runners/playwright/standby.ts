@@ -5,6 +5,7 @@ import { allFinished } from "../../support/collections.ts";
 import { writeAtomically } from "../../support/files.ts";
 import type { FileRuns } from "../results.ts";
 import type { Orders, Settings } from "./settings.ts";
+import { readSurvey, type Survey } from "./survey.ts";
 
 const POLL_MS = 10;
 
@@ -15,7 +16,7 @@ const POLL_MS = 10;
 export class Standby implements AsyncDisposable {
   readonly runs: Promise<FileRuns>;
   /** Undefined where the project's config does not load. */
-  readonly survey: Promise<string | undefined>;
+  readonly survey: Promise<Survey | undefined>;
   readonly #ended: Promise<unknown>;
   readonly #orders;
   readonly #gate;
@@ -32,7 +33,7 @@ export class Standby implements AsyncDisposable {
     this.#ended = Promise.allSettled([this.runs]).then(() => {
       this.#hasEnded = true;
     });
-    this.survey = this.#untilItWaitsAt(this.#orders.local).then(() => survey.read());
+    this.survey = this.#untilItWaitsAt(this.#orders.local).then(() => readSurvey(survey.read()));
   }
 
   /** Lets it get ready. Before any test or set-up of the project's, it waits once more, until `hold` has settled. */
