@@ -101,6 +101,18 @@ for (const { executor, group, proveIn, image } of EXECUTORS) {
         expect((await run("ls")).output).toBe("real\n");
       }));
 
+    test("lets a command that is stopped finish its clean-up", () =>
+      withSandbox(async ({ root, sandbox, start }) => {
+        const tidy = 'setTimeout(() => { console.log("tidied"); process.exit(); }, 300)';
+        write(root, {
+          "slow.cjs": `process.once("SIGTERM", () => ${tidy}); setInterval(() => {}, 99); console.log("up");`,
+        });
+        await sandbox.push();
+        const running = start("node slow.cjs & wait");
+        await waitUntil(() => running.outputSoFar().includes("up"));
+        expect((await running.stop()).output).toContain("tidied");
+      }));
+
     test("keeps a server running across pushes, and ends all of it when asked", () =>
       withSandbox(async ({ root, sandbox, start }) => {
         write(root, { "server.cjs": SERVER });

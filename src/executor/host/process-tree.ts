@@ -71,14 +71,21 @@ function signal(pids: number[], name: NodeJS.Signals): void {
   }
 }
 
-/** Ends every process whose owner starts with `owner`, the process group of `leader`, and all their descendants. */
-export async function endProcesses(owner: string, leader?: number): Promise<void> {
+/**
+ * Ends every process whose owner starts with `owner`, the process group of `leader`, and all their descendants.
+ * `asked` gathers those that were asked to end. A second signal would cut short their clean-up, and leave their locks.
+ */
+export async function endProcesses(owner: string, leader?: number, asked = new Set<number>()): Promise<void> {
   if (process.platform === "win32") {
     if (leader) spawnSync(systemProgram("taskkill"), ["/pid", String(leader), "/T", "/F"], { windowsHide: true });
     return;
   }
   let living = findOwned(owner, leader, []);
-  signal(living, "SIGTERM");
+  signal(
+    living.filter((pid) => !asked.has(pid)),
+    "SIGTERM",
+  );
+  for (const pid of living) asked.add(pid);
   for (const since = performance.now(); living.length > 0 && performance.now() - since < 3 * GRACE_MS; ) {
     await sleep(10);
     living = findOwned(owner, leader, living);

@@ -32,9 +32,10 @@ export function startProcess(command: Command, { cwd, env, owner, signal }: Laun
   child.stderr?.on("data", (chunk) => collector.add("stderr", chunk));
 
   let forcedEnd: CommandResult["end"] | undefined;
+  const asked = new Set<number>();
   const force = (end: CommandResult["end"]) => {
     forcedEnd ??= end;
-    if (child.exitCode === null && child.signalCode === null) void endProcesses(owner, child.pid);
+    if (child.exitCode === null && child.signalCode === null) void endProcesses(owner, child.pid, asked);
   };
   const onAbort = () => force("killed");
   let timer: NodeJS.Timeout | undefined;
@@ -59,7 +60,7 @@ export function startProcess(command: Command, { cwd, env, owner, signal }: Laun
     clearTimeout(timer);
     signal.removeEventListener("abort", onAbort);
     // On Windows only a living parent leads to its children, and a dead one's id may be another's by now.
-    if (!isWindows && (!command.leavesServices || forcedEnd)) await endProcesses(owner, child.pid);
+    if (!isWindows && (!command.leavesServices || forcedEnd)) await endProcesses(owner, child.pid, asked);
     // A service that was left running holds the pipes open.
     if (child.pid) await Promise.race([closed, sleep(command.leavesServices ? 100 : 2000, undefined, { ref: false })]);
     const end = forcedEnd ?? (exitCode === null ? "killed" : "exited");
