@@ -10,7 +10,7 @@ export function median(numbers: number[]): number {
   return ((sorted[(sorted.length - 1) >> 1] ?? Number.NaN) + (sorted[sorted.length >> 1] ?? Number.NaN)) / 2;
 }
 
-export async function medianMs(work: () => unknown, runs: number): Promise<number> {
+export async function medianMs(work: () => unknown, runs = 1): Promise<number> {
   const times: number[] = [];
   while (times.length < runs) {
     const startedAt = performance.now();
