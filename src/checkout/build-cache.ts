@@ -13,29 +13,32 @@ const MAX_CACHED_BYTES = 256 * 2 ** 20;
 /** These differ between terminals, and no build depends on them. */
 const VOLATILE = /^(_|PWD|SHLVL|COLUMNS|LINES|TERM\w*|TMUX\w*|SSH_\w+|WINDOWID|\w*SESSION\w*|VSCODE_\w+)$/;
 
-/** Runs `build`, or restores the files that it wrote when it last had the very same inputs. */
-export async function buildOnce(side: Side, inputs: unknown, build: () => Promise<void>): Promise<void> {
-  const { executor, activity, installDeps } = side.workbench;
+/** Where files are kept that were built on this side from these inputs. */
+export function entryForBuild(side: Side, inputs: unknown): CacheEntry {
+  const { executor } = side.workbench;
   const env = Object.entries(executor.env)
     .filter(([name]) => !VOLATILE.test(name))
     .sort();
   // Build output can hold absolute paths, so it is good for one folder only.
-  const entry = new CacheEntry(
-    "builds",
-    keyOf(await side.tree.id(), side.sandbox.root, executor.identity, env, inputs),
-  );
+  return new CacheEntry("builds", keyOf(side.supplies, side.sandbox.root, executor.identity, env, inputs));
+}
+
+/** Runs `build`, or restores the files that it wrote when it last had the very same inputs. */
+export async function buildOnce(side: Side, inputs: unknown, build: () => Promise<void>): Promise<void> {
+  const { activity, installDeps } = side.workbench;
+  const entry = entryForBuild(side, [await side.tree.id(), inputs]);
   using _lock = await entry.lock("exclusive", activity.signal);
-  if (!installDeps && restore(entry, side.files.root)) return;
+  if (!installDeps && restoreBuild(entry, side.files.root)) return;
   const writtenAt = (file: string) => statOf(path.join(side.files.root, file))?.ctimeMs;
   const before = new Map((await side.files.drift()).added.map((file) => [file, writtenAt(file)]));
   await build();
   if (await side.sandbox.packagesChanged()) return;
   const { added, modified } = await side.files.drift();
   const written = [...added, ...before.keys()].filter((file) => writtenAt(file) !== before.get(file));
-  store(entry, side.files.root, unique([...written, ...modified]));
+  storeBuild(entry, side.files.root, unique([...written, ...modified]));
 }
 
-function restore(entry: CacheEntry, root: string): boolean {
+export function restoreBuild(entry: CacheEntry, root: string): boolean {
   const outputs = entry.isComplete ? readSealed<Output[]>(path.join(entry.folder, "outputs")) : undefined;
   const contentOf = (digest: string) => readBytes(path.join(entry.folder, digest)) ?? "damaged";
   if (!outputs?.every(([, digest]) => sha256(contentOf(digest)) === digest)) return false;
@@ -47,7 +50,7 @@ function restore(entry: CacheEntry, root: string): boolean {
   return true;
 }
 
-function store(entry: CacheEntry, root: string, files: string[]): void {
+export function storeBuild(entry: CacheEntry, root: string, files: string[]): void {
   const stats = files.map((file) => statOf(path.join(root, file)));
   const bytes = stats.reduce((sum, each) => sum + (each?.size ?? 0), 0);
   // A link or a deletion could not be restored.

@@ -21,6 +21,9 @@ const versions = new WeakMap<Workbench, KnownVersions>();
 
 /** One revision, laid out and able to run commands. */
 export class Side {
+  /** Identifies what the folder was given beside its tree: packages and copied files. */
+  supplies: unknown;
+  hasRunSteps = false;
   /** Folders for the PATH, by the program that each brings. */
   readonly #tools = new Map<string, string[]>();
   #scratchFiles = 0;

@@ -135,6 +135,10 @@ export class Sides implements AsyncDisposable {
       });
       for (const file of filled.unfilled) this.#unfilled.add(file);
       side.tree = tree;
+      side.supplies = [
+        this.#needs.map(({ head, base }) => [head.key, base?.key]),
+        this.copiedFiles.map(({ file, content }) => [file, sha256(content)]),
+      ];
       const commit = change.snapshot.resolved[`${side.name}Sha`];
       side.files.addRepository(commit === change.store.emptyTree ? undefined : commit, await tags);
       for (const { file, content, mode } of this.copiedFiles) {
@@ -147,12 +151,7 @@ export class Sides implements AsyncDisposable {
 
   /** Runs a step after the `earlier` ones. What it writes to tracked files is accepted. */
   async runStep(side: Side, step: Step, earlier: Step[]): Promise<void> {
-    const inputs = [
-      [...earlier, step],
-      this.workbench.change.snapshot.resolved[`${side.name}Sha`],
-      this.#needs.map(({ head, base }) => [head.key, base?.key]),
-      this.copiedFiles.map(({ file, content }) => [file, sha256(content)]),
-    ];
+    const inputs = [[...earlier, step], this.workbench.change.snapshot.resolved[`${side.name}Sha`]];
     const run = () => runStep(side, step);
     try {
       await ([...earlier, step].every(({ kind }) => kind === "build") ? buildOnce(side, inputs, run) : run());

@@ -60,6 +60,7 @@ export async function withPackageManager(side: Side, command: Command): Promise<
 
 export async function runStep(side: Side, step: Step): Promise<void> {
   const owner = (await SourceTree.of(side.tree)).packages.at(step.cwd);
+  side.hasRunSteps = true;
   const variables = owner && "script" in step.run ? scriptVariables(owner, step.run.script) : {};
   for (const line of linesOf(step, owner)) {
     const command = { line, cwd: step.cwd, env: { ...variables, ...step.env }, leavesServices: step.kind !== "build" };

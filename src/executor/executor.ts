@@ -37,12 +37,22 @@ export interface RunningCommand {
   stop(): Promise<CommandResult>;
 }
 
+/** A connection to one server on the loopback network. */
+export interface Site {
+  /** Rejects unless the answer is text, with status 200. */
+  textAt(url: URL, headers: Record<string, string>): Promise<string>;
+  /** Also ends the requests that are under way. */
+  close(): void;
+}
+
 /** The loopback network, as commands see it. */
 export interface Loopback {
   freePort(): Promise<number>;
   isListening(port: number): Promise<boolean>;
   /** The HTTP status, or undefined where nothing answers in time. */
   statusOf(url: string, timeoutMs: number): Promise<number | undefined>;
+  /** Only where requests are cheap. Undefined where nothing listens. The time limit is for all requests together. */
+  connect?(url: URL, timeoutMs: number): Promise<Site | undefined>;
 }
 
 export interface SideFolders {

@@ -62,7 +62,8 @@ function adapt({ use, ...project }: FullProject, kept: FullProject[], config: Pl
       actionTimeout: use.actionTimeout || (hasConfig ? timeout / 2 : 5000),
       navigationTimeout: use.navigationTimeout || timeout * 0.8,
       screenshot: settings.htmlReport ? "on" : "off",
-      trace: settings.htmlReport ? "retain-on-failure" : "off",
+      // Filming slows every test, and the trace has the page at each step anyway.
+      trace: settings.htmlReport ? { mode: "retain-on-failure", screenshots: false } : "off",
       video: "off",
       ...(usesOurs && {
         channel: undefined,
@@ -97,7 +98,7 @@ async function getReady(config: PlaywrightTestConfig, projects: FullProject[]): 
   // What goes wrong here is for the tests to find.
   const warming =
     chromium && coldPages.length > 0
-      ? await warmUp(PLAYWRIGHT.chromium, chromium, coldPages).catch(() => {})
+      ? await warmUp(PLAYWRIGHT.chromium, chromium, coldPages, fs.writeFileSync).catch(() => {})
       : undefined;
   const warm = Promise.allSettled([warming?.settled]).then(() => gate && fs.writeFileSync(`${gate}.warm`, ""));
   // Where nothing of the project's comes before them, the workers start meanwhile, and they stop at the gate.

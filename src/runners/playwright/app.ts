@@ -1,8 +1,11 @@
 import type { Side } from "../../checkout/side.ts";
 import { SideFailure } from "../../checkout/side-failure.ts";
 import { runStep } from "../../checkout/steps.ts";
+import { allFinished } from "../../support/collections.ts";
 import type { Browsers } from "./browsers.ts";
 import type { AppPlan } from "./server-plan.ts";
+import type { ColdPage } from "./settings.ts";
+import { Bundle } from "./vite/bundle.ts";
 import { warmUp } from "./warm-up.ts";
 import { WebServer } from "./web-server.ts";
 
@@ -12,6 +15,8 @@ export class App {
   #starting: Promise<void> | undefined;
   #isWarm = false;
   #building: Promise<void> | undefined;
+  /** A later start finds what the earlier ones have bundled. */
+  #bundles: (Bundle | undefined)[] | undefined;
 
   constructor(
     private readonly side: Side,
@@ -55,6 +60,7 @@ export class App {
         `Stop what listens on port ${port}, or use {port} in "webServer".`,
       );
     }
+    this.#bundles ??= await allFinished(plan.servers.map((server) => Bundle.layOut(side, server)));
     for (const server of plan.servers) {
       const start = async () => this.#servers.push(await WebServer.start(side, server));
       await side.workbench.activity.step("servers", side.name, `starting ${server.serve.line}`, start);
@@ -62,7 +68,7 @@ export class App {
   }
 
   /** Warms it once for each start. Returns the pages that a browser has yet to open. */
-  async warm(): Promise<string[]> {
+  async warm(): Promise<ColdPage[]> {
     if (this.#isWarm) return [];
     this.#isWarm = true;
     return warmUp(this.side, this.plan, this.specs, this.browsers.chromium !== undefined);
@@ -80,5 +86,11 @@ export class App {
     await Promise.all(this.#servers.splice(0).map((server) => server.stop()));
     if (hasStarted) this.#starting = undefined;
     this.#isWarm = false;
+  }
+
+  /** Stops it for good. */
+  async close(): Promise<void> {
+    await this.stop();
+    for (const bundle of this.#bundles ?? []) await bundle?.keep();
   }
 }

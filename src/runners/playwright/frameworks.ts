@@ -9,8 +9,13 @@ export interface Framework {
   serves: RegExp;
   /** Makes it use this port or none. */
   portFlags(port: number): string[];
-  /** Vite finds dependencies as a browser asks for them, and then reloads the page. */
-  reloadsWhenCold: boolean;
+  /**
+   * The least that has it compile a page: a request for the page, one for each module too, or a visit.
+   * Vite finds dependencies as their importers are asked for, and then reloads the page.
+   */
+  warmsBy: "page" | "modules" | "browser";
+  /** Where, in the application's package, Vite keeps the packages that it has bundled. */
+  bundleFolder?: string;
 }
 
 const port = (number: number) => ["--port", String(number)];
@@ -22,28 +27,31 @@ const FRAMEWORKS: Framework[] = [
     command: ["next", "dev"],
     serves: /^next (dev|start|-.*)?$/,
     portFlags: port,
-    reloadsWhenCold: false,
+    warmsBy: "page",
   },
   {
     packageName: "nuxt",
     command: ["nuxt", "dev"],
     serves: /^nux[ti] (dev|preview)$/,
     portFlags: port,
-    reloadsWhenCold: true,
+    warmsBy: "browser",
+    bundleFolder: "node_modules/.cache/vite",
   },
   {
     packageName: "astro",
     command: ["astro", "dev"],
     serves: /^astro (dev|preview)$/,
     portFlags: port,
-    reloadsWhenCold: true,
+    warmsBy: "browser",
+    bundleFolder: "node_modules/.vite",
   },
   {
     packageName: "vite",
     command: ["vite", "dev"],
     serves: /^vite (?!build|optimize).*$/,
     portFlags: (number) => [...port(number), "--strictPort"],
-    reloadsWhenCold: true,
+    warmsBy: "modules",
+    bundleFolder: "node_modules/.vite",
   },
 ];
 
@@ -52,3 +60,7 @@ export const frameworkServedBy = ([program, subcommand = ""]: string[]) =>
 
 export const frameworkOf = (owner: Package) =>
   FRAMEWORKS.find(({ packageName }) => packageName in dependenciesOf(owner));
+
+/** Whether this is where Vite serves a package that it has bundled. */
+export const isBundledPackage = ({ pathname, searchParams }: URL) =>
+  /\/deps\/[^/]+\.js$/.test(pathname) && searchParams.has("v");

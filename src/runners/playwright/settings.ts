@@ -1,3 +1,9 @@
+export interface ColdPage {
+  url: string;
+  /** Where to list the paths that the page asks for. */
+  logFile?: string;
+}
+
 /** The settings that are known only once a side's servers have been planned. */
 export interface Orders {
   /** The positions of the projects to leave out. */
@@ -8,7 +14,7 @@ export interface Orders {
   /** The variable `PORT`, for the tests. */
   port: string | undefined;
   /** Pages to open once before any test. */
-  coldPages: string[];
+  coldPages: ColdPage[];
 }
 
 /** What we tell our config, through the variable `CHANGEFORGE_PLAYWRIGHT`. */

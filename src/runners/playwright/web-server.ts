@@ -16,6 +16,7 @@ const QUIET = {
   NEXT_TELEMETRY_DISABLED: "1",
   NUXT_TELEMETRY_DISABLED: "1",
   ASTRO_TELEMETRY_DISABLED: "1",
+  ASTRO_DISABLE_UPDATE_CHECK: "true",
 };
 const ANNOUNCEMENT =
   /(?:listening|local|ready|running|started|serving|available).{0,40}?(?:(?:localhost|127\.0\.0\.1|0\.0\.0\.0|\]):|\b(?:port|on) :?)(\d{4,5})\b/gi;
