@@ -10,9 +10,13 @@ import type { Suite, SuiteRunOptions } from "../suite.ts";
 import { isLoopback } from "./addresses.ts";
 import type { App } from "./app.ts";
 import { BrowserSide } from "./browser-side.ts";
-import { pageAddedBy, visitsOf } from "./missing-page.ts";
+import { pageAddedBy } from "./missing-page.ts";
 import type { PlaywrightProject } from "./project.ts";
 import { foldRepeats } from "./repeats.ts";
+import { requestsOf } from "./trace.ts";
+import { runUndisturbed } from "./vite/late-packages.ts";
+
+const AGAIN = { isFresh: true, purpose: "again, since Vite was bundling" };
 
 /** Playwright as one more runner: each side gets its own servers, and the same specs. */
 export class BrowserSuite implements Suite {
@@ -42,8 +46,11 @@ export class BrowserSuite implements Suite {
 
   async run(side: Side, files: string[], options: SuiteRunOptions): Promise<FileRuns> {
     const { times, isQuiet } = options;
-    const html = isQuiet ? undefined : side.scratchFile("html");
-    const runs = await this.#on(side).run(files, options, { htmlReport: html?.path, times });
+    let html: ReturnType<Side["scratchFile"]> | undefined;
+    const runs = await runUndisturbed(side, (isAgain) => {
+      html = isQuiet ? undefined : side.scratchFile("html");
+      return this.#on(side).run(files, { ...options, ...(isAgain && AGAIN) }, { htmlReport: html?.path, times });
+    });
     if (html) this.#keepReport(side, html.local, runs);
     return times ? foldRepeats(runs, times) : runs;
   }
@@ -53,7 +60,7 @@ export class BrowserSuite implements Suite {
     sides: { base: Side; head: Side },
     sourceFiles: string[],
   ): Promise<string | undefined> {
-    const visits = visitsOf(test).filter(({ url }) => isLoopback(url));
+    const visits = requestsOf(test).filter(({ url, isVisit }) => isVisit && isLoopback(url));
     const added = await pageAddedBy(
       sides.head.workbench.change,
       sourceFiles,
@@ -78,7 +85,7 @@ export class BrowserSuite implements Suite {
   async release(side: Side): Promise<void> {
     const { app } = this.#on(side);
     this.#sides.delete(side);
-    await app?.stop();
+    await app?.close();
   }
 
   #on(side: Side): BrowserSide {
