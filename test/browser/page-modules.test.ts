@@ -36,6 +36,13 @@ test("each script, style sheet and import of a page is asked for once, and nothi
   expect(other.requests).toEqual([]);
 });
 
+test("one bundled package of each version is waited for, and the first is asked for again", async () => {
+  const [same, late] = [PACKAGE.replace("react", "zod"), PACKAGE.replace("react.js?v=1", "late.js?v=2")];
+  const main = [PACKAGE, same, late].map((name) => `import "${name}";`).join("");
+  const { isWarm, asked } = await crawl({ "/": PAGE, "/main.js": main, [PACKAGE]: "", [same]: "", [late]: "" });
+  expect([isWarm, asked]).toEqual([true, ["/", "/main.js", late, PACKAGE, PACKAGE]]);
+});
+
 test("of SvelteKit's routes, only the shown ones and the error page are asked for", async () => {
   const nodes = Array.from({ length: 20 }, (_, id) => `/nodes/${id}.js`);
   const { isWarm, asked } = await crawl({

@@ -49,8 +49,10 @@ class Crawl {
   }
 
   async #request({ url, kind }: Link): Promise<void> {
-    if (this.#asked.has(url.href)) return;
-    this.#asked.set(url.href, url);
+    // Packages of one version are bundled together, so one of them shows that all are ready.
+    const key = isBundledPackage(url) ? url.search : url.href;
+    if (this.#asked.has(key)) return;
+    this.#asked.set(key, url);
     const text = await this.#limit(() => {
       if (performance.now() > this.#deadline) throw new Error("The page's lazy imports are slow to compile.");
       return this.site.textAt(url, kind === "style" ? AS_STYLE : AS_SCRIPT);
