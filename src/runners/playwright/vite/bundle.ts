@@ -42,7 +42,7 @@ export class Bundle {
     private readonly folder: string,
     private readonly entry: CacheEntry,
   ) {
-    this.#firstVersion = this.#version();
+    this.#firstVersion = this.#versionOf(this.#files());
   }
 
   #files(): string[] {
@@ -51,17 +51,19 @@ export class Bundle {
     return all.filter((file) => !IS_TRANSIENT.test(file.slice(this.folder.length)));
   }
 
-  #version(): string {
-    const lists = this.#files().filter((file) => nameOf(file) === METADATA);
+  #versionOf(bundled: string[]): string {
+    const lists = bundled.filter((file) => nameOf(file) === METADATA);
     return lists.map((file) => readText(path.join(this.side.files.root, file))).join("");
   }
 
   /** For when the server has ended. */
   async keep(): Promise<void> {
     const { files, sandbox, workbench } = this.side;
-    if (workbench.activity.signal.aborted || ["", this.#firstVersion].includes(this.#version())) return;
-    if (!holdsOnlyPackages(files.root, this.#files()) || (await sandbox.packagesChanged())) return;
+    if (workbench.activity.signal.aborted) return;
+    const bundled = this.#files();
+    if (["", this.#firstVersion].includes(this.#versionOf(bundled))) return;
+    if (!holdsOnlyPackages(files.root, bundled) || (await sandbox.packagesChanged())) return;
     using lock = this.entry.tryLock();
-    if (lock) storeBuild(this.entry, files.root, this.#files());
+    if (lock) storeBuild(this.entry, files.root, bundled);
   }
 }
